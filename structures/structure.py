@@ -1,0 +1,65 @@
+"""The questions that every latent structure answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+
+from gramzoo.structures.compiled import Floats, Ints
+
+Tables = Mapping[str, Floats]
+"""Named arrays: log-potentials, in which minus infinity forbids a part, or counts of the same shapes."""
+
+
+class Structure(ABC):
+    """All analyses of a batch of sentences, laid out once and then queried under changing log-potentials.
+
+    An analysis scores the sum of the log-potentials of its parts. An *assignment* is one analysis of every
+    sentence, as one flat integer array. A sentence with no allowed analysis raises ``ValueError``.
+    """
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of sentences."""
+
+    @abstractmethod
+    def select(self, sentences: Ints) -> Self:
+        """A minibatch: some of the sentences, under potentials of unchanged shapes."""
+
+    @abstractmethod
+    def expected_counts(self, potentials: Tables) -> tuple[Floats, Tables]:
+        """Each sentence's log-partition, and the gradient of their sum: how often each potential is used."""
+
+    @abstractmethod
+    def marginals(self, potentials: Tables) -> Floats:
+        """The posterior probability of each choice at each position."""
+
+    @abstractmethod
+    def best(self, potentials: Tables) -> tuple[Floats, Ints]:
+        """Each sentence's highest score, and the assignment that has it."""
+
+    @abstractmethod
+    def sample(self, potentials: Tables, random: np.random.Generator) -> tuple[Floats, Ints]:
+        """Each sentence's log-partition, and an assignment drawn from the posterior."""
+
+    @abstractmethod
+    def count(self, assignment: Ints) -> Tables:
+        """How often an assignment uses each potential."""
+
+    @abstractmethod
+    def decode(self, marginals: Floats) -> Ints:
+        """The assignment with the most choices expected to be right."""
+
+    def log_partition(self, potentials: Tables) -> Floats:
+        """For each sentence, the log of the summed weights of its analyses."""
+        return self.expected_counts(potentials)[0]
+
+
+def require_analyses(scores: Floats) -> Floats:
+    """Pass per-sentence scores through, unless one of them is not finite."""
+    failed = np.flatnonzero(~np.isfinite(scores))
+    if failed.size:
+        cause = "has no allowed analysis" if scores[failed[0]] < 0 else "has a score that is not a finite number"
+        raise ValueError(f"sentence {failed[0] + 1} {cause}")
+    return scores
