@@ -1,0 +1,9 @@
+"""The one way that benchmarks take a time."""
+
+import timeit
+from collections.abc import Callable
+
+
+def best_time(function: Callable[[], object], repeats: int = 5) -> float:
+    """The shortest of several runs in wall-clock seconds, so that compilation and noise are left out."""
+    return min(timeit.repeat(function, number=1, repeat=repeats))

@@ -1,0 +1,122 @@
+"""Tag dictionaries: which tags a word allows, never how often."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramzoo.corpora import conll
+from gramzoo.corpora.corpus import Corpus
+from gramzoo.corpora.files import PathLike, name_of, read_text
+from gramzoo.corpora.formats import is_conll
+from gramzoo.corpora.tables import Row, parse_table
+from gramzoo.corpora.tagsets import standard_case
+from gramzoo.corpora.vocabulary import BLANK, Vocabulary, canonical
+
+TagColumn = Literal["upos", "xpos"]
+
+_WORD_HEADING = re.compile(r"(word|form|token|headword|word ?form)s?", re.IGNORECASE)
+_TAG_HEADING = re.compile(r"([ux]?pos|(pos.?)?tag|part.of.speech|category|(word )?class)s?.?\d*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, repr=False)
+class TagDictionary:
+    """The tags that each listed word may take. Any other word may take any tag.
+
+    ``column`` says where in CoNLL-U the tags belong. Words match exactly, capitals included.
+
+    >>> TagDictionary.of({"can": ["NOUN", "AUX"], "the": ["DET"]}).allowed(["can", "dog"]).tolist()
+    [[True, False, True], [True, True, True]]
+    """
+
+    entries: dict[str, tuple[str, ...]]
+    column: TagColumn = "upos"
+
+    @classmethod
+    def of(cls, entries: Mapping[str, str | Iterable[str]], column: TagColumn = "upos") -> Self:
+        """From a mapping of each word to its tag or tags."""
+        lists = {word: [tags] if isinstance(tags, str) else tags for word, tags in entries.items()}
+        return cls._from_pairs(((word, tag) for word, tags in lists.items() for tag in tags), column)
+
+    @classmethod
+    def from_corpus(cls, corpus: Corpus, column: TagColumn = "upos") -> Self:
+        """From every pair of word and tag in a tagged corpus."""
+        return cls._from_pairs(_corpus_pairs(corpus, column), column)
+
+    @classmethod
+    def read(cls, *paths: PathLike, column: TagColumn = "upos") -> Self:
+        """From CoNLL files, or tables in which each row has a word and then its tags."""
+        return cls._from_pairs((pair for path in paths for pair in _file_pairs(path, column)), column)
+
+    @classmethod
+    def _from_pairs(cls, pairs: Iterable[tuple[str, str]], column: TagColumn) -> Self:
+        if column not in ("upos", "xpos"):
+            raise ValueError(f"a dictionary's column is upos or xpos, not {column!r}")
+        entries: dict[str, set[str]] = {}
+        for word, tag in pairs:
+            tag = canonical(tag)
+            entries.setdefault(canonical(word), set()).add(standard_case(tag) if column == "upos" else tag)
+        if not entries:
+            raise ValueError("the dictionary has no entries")
+        return cls({word: tuple(sorted(tags)) for word, tags in sorted(entries.items())}, column)
+
+    def __repr__(self) -> str:
+        return f"<{len(self.entries):,} words, {len(self.tags)} {self.column.upper()} tags>"
+
+    @cached_property
+    def tags(self) -> Vocabulary:
+        return Vocabulary.of({tag for tags in self.entries.values() for tag in tags})
+
+    def allowed(self, words: Sequence[str]) -> NDArray[np.bool_]:
+        """Whether each word may take each tag; shape (words, tags)."""
+        choices = [self.entries.get(canonical(word), self.tags.items) for word in words]
+        kinds = {tags: number for number, tags in enumerate(dict.fromkeys(choices))}
+        masks = np.array([[tag in tags for tag in self.tags.items] for tags in kinds], dtype=bool)
+        return masks.reshape(len(kinds), len(self.tags))[[kinds[tags] for tags in choices]]
+
+
+def _corpus_pairs(corpus: Corpus, column: TagColumn) -> list[tuple[str, str]]:
+    words, tags = corpus.column("form"), corpus.column(column)
+    pairs = np.divmod(np.unique(words.ids.astype(np.int64) * len(tags.types) + tags.ids), len(tags.types))
+    found = [(words.types[word], tags.types[tag]) for word, tag in zip(*pairs, strict=True)]
+    tagged = [(word, tag) for word, tag in found if tag != BLANK]
+    if not tagged:
+        raise ValueError(f"{corpus.name}: the {column.upper()} column is all _, so it gives no dictionary")
+    return tagged
+
+
+def _file_pairs(path: PathLike, column: TagColumn) -> Iterator[tuple[str, str]]:
+    text = read_text(path)
+    if is_conll(path, text):
+        yield from _corpus_pairs(conll.parse(text, name_of(path)), column)
+        return
+    # Treebanks' own tags contain bars and slashes, and Penn's include the comma itself.
+    between_tags = re.compile(r"\s*[,;|/]\s*|\s+" if column == "upos" else r"(?<=[\w$])[,;]\s*(?=\w)|\s+")
+    for place, (word, *cells) in _word_then_tags(parse_table(text, path), column):
+        tags = [tag for cell in cells for tag in [*filter(None, between_tags.split(cell))] or cell.split()]
+        if not word or not tags:
+            raise ValueError(f"{place}: a dictionary row needs a word and then its tags")
+        if len(tags) > 1 and any(tag.replace(".", "").isdecimal() for tag in tags):
+            raise ValueError(f"{place}: a number among the tags; add a header, such as word, tag, count")
+        yield from ((word, tag) for tag in tags if tag != BLANK)
+
+
+def _word_then_tags(rows: list[Row], column: TagColumn) -> list[Row]:
+    """Drop a header, and with it the columns that are neither the word nor its tags."""
+    place, first = rows[0]
+    words = [number for number, cell in enumerate(first) if _WORD_HEADING.fullmatch(cell)]
+    tags = [number for number, cell in enumerate(first) if _TAG_HEADING.fullmatch(cell)]
+    if words and tags:
+        tags = [number for number in tags if first[number].lower() == column] or tags
+        wanted = [words[0], *tags]
+        return [(place, [cells[i] if i < len(cells) else "" for i in wanted]) for place, cells in rows[1:]]
+    below = {cell.casefold() for _, cells in rows[1:] for cell in cells[1:]}
+    in_capitals = all(cell == cell.upper() for _, cells in rows[1:] for cell in cells[1:])
+    strange = [cell for cell in first[1:] if cell.casefold() not in below and standard_case(cell) == cell]
+    if below and in_capitals and any(cell != cell.upper() for cell in strange):
+        raise ValueError(f"{place}: this looks like a header; name the columns word and tag, or delete the row")
+    return rows

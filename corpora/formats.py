@@ -1,0 +1,50 @@
+"""Reading and writing corpora, in the format that a file's name implies."""
+
+import numpy as np
+
+from gramzoo.corpora import conll
+from gramzoo.corpora.corpus import Corpus, Origin
+from gramzoo.corpora.files import PathLike, extension, name_of, read_text, write_text
+from gramzoo.corpora.vocabulary import Column
+
+FORMATS = ("conllu", "conll", "text")
+_CONLL_EXTENSIONS = (".conllu", ".conll", ".conllx")
+
+
+def read(*paths: PathLike, format: str | None = None) -> Corpus:
+    """Read one or more CoNLL-U, CoNLL-X or plain-text files, gzipped or not, as one corpus.
+
+    Plain text has one sentence a line, with white space between words. Without ``format``, a file is CoNLL if
+    its extension says so or if it opens with a CoNLL row. The path ``-`` is standard input.
+    """
+    if not paths:
+        raise ValueError("name at least one file to read")
+    corpora = [_read_one(path, format) for path in paths]
+    return corpora[0] if len(corpora) == 1 else Corpus.joined(corpora)
+
+
+def is_conll(path: PathLike, text: str) -> bool:
+    return extension(path) in _CONLL_EXTENSIONS or conll.looks_like_conll(text)
+
+
+def _read_one(path: PathLike, format: str | None) -> Corpus:
+    if format not in (None, *FORMATS):
+        raise ValueError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
+    text = read_text(path)
+    parse = conll.parse if (is_conll(path, text) if format is None else format != "text") else _parse_text
+    corpus = parse(text, name_of(path))
+    if not corpus.size:
+        raise ValueError(f"{corpus.name}: the file has no words")
+    return corpus
+
+
+def _parse_text(text: str, file: str) -> Corpus:
+    lines = text.removesuffix("\n").split("\n")
+    offsets = np.cumsum([0, *(len(line.split()) for line in lines)])
+    origins = [Origin(file, number) for number in range(1, len(lines) + 1)]
+    return Corpus(offsets, {"form": Column.of(text.split())}, origins, file)
+
+
+def write(corpus: Corpus, path: PathLike) -> None:
+    """Write CoNLL-U, keeping the comments, multiword tokens and empty nodes that the corpus was read with."""
+    write_text(path, conll.serialise(corpus))
