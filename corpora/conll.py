@@ -1,14 +1,15 @@
 """CoNLL-U and CoNLL-X, which share ten tab-separated columns."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from gramzoo.corpora.corpus import FIELDS, Corpus, Origin
-from gramzoo.corpora.vocabulary import BLANK, Column
+from gramzoo.corpora.vocabulary import BLANK, Column, Ints
 
 _NOTE = "# gramzoo_"
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # The ID of a multiword token or an empty node.
+_NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # The ID of a multiword token or an empty node.
 _WORD_ROW = re.compile(r"(?:[\s\ufeff]*#.*\n)*\s*1(?:-\d+)?\t(?:.*\t){5}")
 
 
@@ -16,79 +17,88 @@ def looks_like_conll(text: str) -> bool:
     return _WORD_ROW.match(text) is not None
 
 
+class _Lines:
+    """Where the lines and cells of a text lie, found for the whole text at once because a loop is slow."""
+
+    def __init__(self, text: str) -> None:
+        self.content = text.encode() + b"\n\n"
+        self.bytes = np.frombuffer(self.content, np.uint8)
+        controls = np.flatnonzero(self.bytes <= ord("\n"))
+        self.cell_starts = np.concatenate([[0], controls[self.bytes[controls] >= ord("\t")] + 1])
+        self.first_cells = np.flatnonzero(self.bytes[self.cell_starts - 1] == ord("\n"))
+        self.starts = self.cell_starts[self.first_cells]
+        self.widths = np.diff(self.first_cells)
+        opening = self.bytes[self.starts[:-1]]
+        self.blank = opening == ord("\n")
+        self.comment = opening == ord("#")
+        self.row = (self.widths == len(FIELDS)) & (opening >= ord("0")) & (opening <= ord("9"))
+        self.untidy = np.flatnonzero(~(self.blank | self.comment & (self.widths == 1) | self.row))
+
+    def column(self, name: str, lines: Ints) -> Column:
+        cells = self.first_cells[lines] + FIELDS.index(name)
+        starts = self.cell_starts[cells]
+        sizes = self.cell_starts[cells + 1] - starts  # Each cell is taken with the tab after it.
+        taken = self.bytes[np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())]
+        raw = Column.of(taken.tobytes().decode().split("\t")[:-1])
+        stripped = Column.of([cell.strip(" ") or ("" if name == "form" else BLANK) for cell in raw.types])
+        return Column(stripped.types, stripped.ids[raw.ids])
+
+
 def parse(text: str, file: str) -> Corpus:
     """Read the columns that models use, and keep every sentence's lines for writing back."""
-    forms: list[str] = []
-    upos: list[str] = []
-    xpos: list[str] = []
-    heads: list[str] = []
-    offsets, origins, notes = [0], [], {}
+    lines = _Lines(text)
+    if lines.untidy.size:
+        lines = _Lines(_tidied(text, lines.untidy, file))
+    rows = np.flatnonzero(lines.row)
+    identifiers = lines.column("id", rows)
+    is_word = ~identifiers.isin(filter(_NOT_A_WORD.fullmatch, identifiers.types))
+    words = rows[is_word]
+    blanks = np.flatnonzero(lines.blank)
+    ends = np.searchsorted(words, blanks)
+    offsets, closing = np.unique(np.concatenate([[0], ends]), return_index=True)
+    _check_identifiers(Column(identifiers.types, identifiers.ids[is_word]), offsets, words, file)
+
+    columns = {name: lines.column(name, words) for name in ("form", "upos", "xpos", "head")}
+    if "" in columns["form"].types:
+        raise ValueError(f"{file}, line {words[columns['form'].isin([''])][0] + 1}: the FORM column is empty")
+    # A sentence owns all lines since the last one closed, so a comment that stands alone is kept too.
+    filled = np.flatnonzero(~lines.blank)
+    firsts = filled[np.searchsorted(filled, np.concatenate([[0], blanks[closing[1:] - 1]])[:-1])]
+    spans = pairwise([*lines.starts[firsts].tolist(), len(lines.content)])
+    origins = [
+        Origin(file, first + 1, lines.content[start:end].decode())
+        for first, (start, end) in zip(firsts.tolist(), spans, strict=True)
+    ]
+    notes = re.findall(rb"\n%b(\w+) = (.*)" % _NOTE.encode(), b"\n" + lines.content)
+    return Corpus(offsets, columns, origins, file, notes={key.decode(): note.decode() for key, note in notes})
+
+
+def _tidied(text: str, untidy: Ints, file: str) -> str:
+    """Remove the padding that editors leave, and the byte-order marks of joined files. Refuse other oddities."""
     lines = text.split("\n")
-    lines.append("")
-    identifiers = [str(number) for number in range(64)]
-    first, word = 0, 1
-    for number, line in enumerate(lines):
-        cells = line.split("\t")
-        if len(cells) != 10 or cells[0] != identifiers[word] or not cells[1]:
-            cells = _tidy(line)
-            lines[number] = line = "\t".join(cells)
-            if not line:
-                if word > 1:
-                    rows = "\n".join(filter(None, lines[first:number]))
-                    origins.append(Origin(file, first + 1, rows))
-                    offsets.append(len(forms))
-                if word > 1 or first == number:  # Comments that stand alone join the next sentence.
-                    first, word = number + 1, 1
-                continue
-            if line.startswith(_NOTE):
-                key, _, value = line.removeprefix(_NOTE).partition("=")
-                notes[key.strip()] = value.strip()
-            if line.startswith("#") or not _is_word(cells, word, f"{file}, line {number + 1}"):
-                continue
-        forms.append(cells[1])
-        upos.append(cells[3])
-        xpos.append(cells[4])
-        heads.append(cells[6])
-        word += 1
-        if word == len(identifiers):
-            identifiers.append(str(word))
-    if origins and any(lines[first:]):
-        last = origins[-1]
-        origins[-1] = Origin(file, last.line, "\n".join([last.rows, *filter(None, lines[first:])]))
-    columns = {"form": forms, "upos": upos, "xpos": xpos, "head": heads}
-    cleaned = {name: _stripped(Column.of(cells)) for name, cells in columns.items()}
-    return Corpus(np.array(offsets), cleaned, origins, file, notes=notes)
+    for number in untidy.tolist():
+        line = lines[number].lstrip(" \ufeff").rstrip()
+        if line and not line.startswith("#"):
+            width = line.count("\t") + 1
+            if not width <= len(FIELDS) <= lines[number].count("\t") + 1:
+                hint = "; they are separated by spaces" if width < len(FIELDS) <= len(line.split()) else ""
+                raise ValueError(
+                    f"{file}, line {number + 1}: a CoNLL row has 10 tab-separated columns, not {width}{hint}"
+                )
+            if line[0] not in "0123456789":
+                raise ValueError(f"{file}, line {number + 1}: a CoNLL row opens with the word's number")
+            line += "\t" * (len(FIELDS) - width)
+        lines[number] = line
+    return "\n".join(lines)
 
 
-def _tidy(line: str) -> list[str]:
-    """The cells of an unusual line, less the padding of editors and the byte-order marks of joined files."""
-    line = line.lstrip(" \ufeff")
-    if line.startswith("#"):
-        return [line.rstrip("\t")]
-    cells = [cell.strip(" ") for cell in line.split("\t")] if line.strip() else []
-    while len(cells) > len(FIELDS) and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _is_word(cells: list[str], expected: int, place: str) -> bool:
-    """Whether a row is the next word, as against a multiword token or an empty node. Refuses anything else."""
-    if len(cells) != len(FIELDS):
-        hint = "; the columns are separated by spaces" if len(" ".join(cells).split()) >= 10 > len(cells) else ""
-        raise ValueError(f"{place}: a CoNLL row has 10 tab-separated columns, and this has {len(cells)}{hint}")
-    if _NOT_A_WORD.fullmatch(cells[0]):
-        return False
-    if cells[0] != str(expected):
-        hint = "; is the blank line between two sentences missing?" if cells[0] == "1" else ""
-        raise ValueError(f"{place}: the word's ID should be {expected}, not {cells[0]!r}{hint}")
-    if not cells[1]:
-        raise ValueError(f"{place}: the FORM column is empty")
-    return True
-
-
-def _stripped(column: Column) -> Column:
-    merged = Column.of([cell.strip(" ") or BLANK for cell in column.types])
-    return Column(merged.types, merged.ids[column.ids])
+def _check_identifiers(identifiers: Column, offsets: Ints, lines: Ints, file: str) -> None:
+    numbers = np.array([int(cell) if cell.isdecimal() and len(cell) < 10 else 0 for cell in identifiers.types])
+    expected = np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets)) + 1
+    for word in np.flatnonzero(numbers[identifiers.ids] != expected)[:1]:
+        found = identifiers.types[identifiers.ids[word]]
+        hint = "; is the blank line between two sentences missing?" if found == "1" else ""
+        raise ValueError(f"{file}, line {lines[word] + 1}: the ID should be {expected[word]}, not {found!r}{hint}")
 
 
 def serialise(corpus: Corpus) -> str:
@@ -101,7 +111,7 @@ def serialise(corpus: Corpus) -> str:
     for origin, length in zip(corpus.origins, corpus.lengths.tolist(), strict=True):
         if not length:
             continue
-        rows = origin.rows.split("\n") if origin.rows else [f"{i + 1}" + "\t_" * 9 for i in range(length)]
+        rows = [*filter(None, origin.rows.split("\n"))] or [f"{i + 1}" + "\t_" * 9 for i in range(length)]
         pending = notes
         for row in rows:
             if row.startswith("#"):
@@ -111,6 +121,7 @@ def serialise(corpus: Corpus) -> str:
             lines += pending
             pending = []
             cells = row.split("\t")
+            cells[0] = cells[0].rstrip(" ")
             if cells[0].isdecimal():
                 for place, column in columns:
                     cells[place] = column[word]

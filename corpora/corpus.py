@@ -107,7 +107,7 @@ class Corpus:
         cells: list[str] = []
         for origin, length in zip(self.origins, self.lengths.tolist(), strict=True):
             rows = (row.split("\t") for row in origin.rows.split("\n"))
-            cells += [row[place] for row in rows if row[0].isdecimal()] or [BLANK] * length
+            cells += [row[place] for row in rows if row[0].rstrip(" ").isdecimal()] or [BLANK] * length
         return Column.of(cells)
 
     def sentences(self, column: str = "form") -> list[list[str]]:
