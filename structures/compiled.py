@@ -21,6 +21,11 @@ def kernel(function: Function) -> Function:
     return numba.njit(**_OPTIONS)(function)
 
 
+def bare_kernel(function: Function) -> Function:
+    """Compile a kernel that allocates nothing, and so can skip the atomic reference counts on its arrays."""
+    return numba.njit(_nrt=False, **_OPTIONS)(function)
+
+
 def inlined(function: Function) -> Function:
     """Compile a small helper into each kernel that calls it."""
     return numba.njit(inline="always", **_OPTIONS)(function)

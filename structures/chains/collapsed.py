@@ -1,0 +1,154 @@
+"""Collapsed Gibbs sampling of tags, one word at a time, over count tables."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from gramzoo.structures.compiled import Floats, Ints, bare_kernel, choose, inlined
+from gramzoo.structures.structure import Tables
+from gramzoo.structures.vectors import WIDTH, aligned, aligned_zeros, load, repeated, store, summed
+
+
+class Caches(NamedTuple):
+    """Counts or pseudo-counts, with the tag being chosen along each padded row."""
+
+    following: Floats  # [previous tag, tag]; the last row is the start of a sentence.
+    preceding: Floats  # [next tag, tag]: the transitions again, transposed.
+    emitting: Floats  # [word, tag]
+    totals: Floats  # [0, tag] over words and [1, tag] over next tags.
+
+    @classmethod
+    def zeros(cls, states: int, vocabulary_size: int) -> "Caches":
+        return cls(*(aligned_zeros(rows, states) for rows in (states + 1, states, vocabulary_size, 2)))
+
+    def tables(self) -> dict[str, Floats]:
+        states = len(self.preceding)
+        following, emitting = self.following[:, :states], self.emitting[:, :states]
+        return {"start": following[states], "transition": following[:states], "emission": emitting.T}
+
+
+class TagSweeper:
+    """A tagging and its counts, resampled with the tables of the HMM integrated out."""
+
+    def __init__(self, words: Ints, offsets: Ints, assignment: Ints, counts: Caches) -> None:
+        self._words, self._offsets, self._counts = words, offsets, counts
+        self.assignment = assignment
+        self._pseudo_counts: Tables = {}
+        self._prior, self._open_words = counts, np.empty(0, np.bool_)
+
+    @property
+    def counts(self) -> Tables:
+        """Views of the tables, which each sweep changes."""
+        return self._counts.tables()
+
+    def sweep(self, pseudo_counts: Mapping[str, Floats], temperature: float, random: np.random.Generator) -> None:
+        if any(table is not self._pseudo_counts.get(name) for name, table in pseudo_counts.items()):
+            self._set_prior(pseudo_counts)
+        uniforms = random.random(len(self._words))
+        state = self._words, self._offsets, self.assignment, self._counts
+        _sweep(*state, self._prior, self._open_words, 1.0 / temperature, uniforms, aligned(1, len(self._counts.preceding)))
+
+    def _set_prior(self, pseudo_counts: Tables) -> None:
+        states = len(self._counts.preceding)
+        prior = Caches.zeros(states, len(self._counts.emitting))
+        for name, table in prior.tables().items():
+            table[...] = pseudo_counts[name]
+        prior.preceding[:, :states] = pseudo_counts["transition"].T
+        prior.totals[:] = 1.0  # Padding must not divide zero by zero.
+        prior.totals[:, :states] = pseudo_counts["emission"].sum(axis=1), pseudo_counts["transition"].sum(axis=1)
+        self._pseudo_counts, self._prior = pseudo_counts, prior
+        self._open_words = np.count_nonzero(prior.emitting, axis=1) > 1
+
+
+def count_tags(words: Ints, offsets: Ints, tags: Ints, states: int, vocabulary_size: int) -> TagSweeper:
+    counts = Caches.zeros(states, vocabulary_size)
+    _count(words, offsets, tags, counts)
+    return TagSweeper(words, offsets, tags, counts)
+
+
+@inlined
+def _add_word(counts: Caches, previous: int, tag: int, word: int, change: float) -> None:
+    """Count a tag with the transition into it and the word that it emits."""
+    counts.emitting[word, tag] += change
+    counts.totals[0, tag] += change
+    _add_transition(counts, previous, tag, change)
+
+
+@inlined
+def _add_transition(counts: Caches, previous: int, tag: int, change: float) -> None:
+    counts.following[previous, tag] += change
+    if previous < len(counts.preceding):
+        counts.preceding[tag, previous] += change
+        counts.totals[1, previous] += change
+
+
+@bare_kernel
+def _count(words: Ints, offsets: Ints, tags: Ints, counts: Caches) -> None:
+    for sentence in range(len(offsets) - 1):
+        previous = len(counts.preceding)
+        for token in range(offsets[sentence], offsets[sentence + 1]):
+            _add_word(counts, previous, tags[token], words[token], 1.0)
+            previous = tags[token]
+
+
+@bare_kernel
+def _sweep(
+    words: Ints,
+    offsets: Ints,
+    tags: Ints,
+    counts: Caches,
+    prior: Caches,
+    open_words: np.ndarray,
+    power: float,
+    uniforms: Floats,
+    weights: Floats,
+) -> None:
+    states, width = counts.preceding.shape
+    for sentence in range(len(offsets) - 1):
+        first, end = offsets[sentence], offsets[sentence + 1]
+        for token in range(first, end):
+            word, tag = words[token], tags[token]
+            if not open_words[word]:
+                continue
+            previous = tags[token - 1] if token > first else states
+            following = tags[token + 1] if token + 1 < end else -1
+            _add_word(counts, previous, tag, word, -1.0)
+            if following >= 0:
+                _add_transition(counts, tag, following, -1.0)
+
+            for j in range(0, width, WIDTH):
+                weight = load(counts.following, previous, j) + load(prior.following, previous, j)
+                weight = weight * (load(counts.emitting, word, j) + load(prior.emitting, word, j))
+                seen = load(counts.totals, 0, j) + load(prior.totals, 0, j)
+                if following >= 0:
+                    weight = weight * (load(counts.preceding, following, j) + load(prior.preceding, following, j))
+                    seen = seen * (load(counts.totals, 1, j) + load(prior.totals, 1, j))
+                store(weights, 0, j, weight / seen)
+            if following >= 0 and previous < states and weights[0, previous] > 0.0:
+                # Repeating the previous tag puts the first transition in the cache that scores the second.
+                leaving = counts.totals[1, previous] + prior.totals[1, previous]
+                factor = leaving / (leaving + 1.0)
+                if previous == following:
+                    factor += factor / (counts.following[previous, previous] + prior.following[previous, previous])
+                weights[0, previous] *= factor
+            if power != 1.0:
+                for state in range(states):
+                    weights[0, state] **= power
+
+            # Most words keep their tag, so try it first.
+            threshold = uniforms[token] * _row_sum(weights) - weights[0, tag]
+            if threshold > 0.0:
+                weights[0, tag] = 0.0
+                tags[token] = tag = choose(weights[0], states, threshold)
+            _add_word(counts, previous, tag, word, 1.0)
+            if following >= 0:
+                _add_transition(counts, tag, following, 1.0)
+
+
+@inlined
+def _row_sum(weights: Floats) -> float:
+    lanes = repeated(0.0)
+    for j in range(0, weights.shape[1], WIDTH):
+        lanes = lanes + load(weights, 0, j)
+    return summed(lanes)
