@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency.arborescence import best_trees
-from gramzoo.structures.dependency.chart import BEST, MARGINALS, PARTITION, SAMPLE
-from gramzoo.structures.dependency.eisner import Answer, Eisner, blank_answer
-from gramzoo.structures.dependency.grammar import eisner_grammar
+from gramzoo.structures.dependency.eisner import Eisner
 from gramzoo.structures.dependency.layout import Layout, as_integers, as_scores, cut_tasks, run_tasks
 from gramzoo.structures.dependency.matrix_tree import sum_trees
+from gramzoo.structures.dependency.queries import BEST, MARGINALS, PARTITION, SAMPLE, Answer, blank_answer
 from gramzoo.structures.structure import Structure, Tables, require_analyses
 
 
@@ -113,7 +112,7 @@ class Projective(_FirstOrder):
 
     @cached_property
     def _eisner(self) -> Eisner:
-        return Eisner(self.layout, eisner_grammar())
+        return Eisner(self.layout)
 
     def _answer_arcs(self, query: int, arcs: Floats, random: np.random.Generator | None = None) -> Answer:
         return self._eisner.answer(query, arcs, random=random)

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from gramzoo.structures.compiled import Floats, Ints, kernel
 from gramzoo.structures.threads import map_threads
 
+Task = TypeVar("Task")
 Output = TypeVar("Output")
 
 # A task must outlast waking a thread. Costs are in units of roughly a nanosecond.
@@ -152,6 +153,6 @@ def cut_tasks(costs: Floats | Ints) -> list[tuple[int, int]]:
     return list(pairwise([*firsts.tolist(), len(costs)]))
 
 
-def run_tasks(function: Callable[[Ints], Output], tasks: Sequence[Ints]) -> list[Output]:
+def run_tasks(function: Callable[[Task], Output], tasks: Sequence[Task]) -> list[Output]:
     """``map_threads``, without its overhead where there is nothing to share."""
     return map_threads(function, tasks) if len(tasks) > 1 else [function(task) for task in tasks]

@@ -11,7 +11,7 @@ row and column ``w + 1``.
 
 import numpy as np
 
-from gramzoo.structures.compiled import Floats, Ints, choose, inlined, kernel
+from gramzoo.structures.compiled import Floats, Ints, bare_kernel, choose, inlined, kernel
 
 # Each word's arcs are scaled to sum to one, so that underflow takes less than exp(-708) from the total. Weights are
 # trusted while the pivots' product and the last root arc each stay above this logarithm.
@@ -20,7 +20,7 @@ _SAFE_LOG = -300.0
 _NEGLIGIBLE = 37.0
 
 
-@kernel
+@bare_kernel
 def _plus(first: float, second: float, logs: bool) -> float:
     if not logs:
         return first + second
@@ -28,32 +28,32 @@ def _plus(first: float, second: float, logs: bool) -> float:
     return larger + np.log1p(np.exp(-gap)) if gap < _NEGLIGIBLE else larger
 
 
-@kernel
+@bare_kernel
 def _times(first: float, second: float, logs: bool) -> float:
     return first + second if logs else first * second
 
 
-@kernel
+@bare_kernel
 def _inverse(value: float, logs: bool) -> float:
     return -value if logs else 1.0 / value
 
 
-@kernel
+@bare_kernel
 def _zero(logs: bool) -> float:
     return -np.inf if logs else 0.0
 
 
-@kernel
+@bare_kernel
 def _to_weight(value: float, logs: bool) -> float:
     return np.exp(value) if logs else value
 
 
-@kernel
+@bare_kernel
 def _from_weight(weight: float, logs: bool) -> float:
     return np.log(weight) if logs else weight
 
 
-@kernel
+@bare_kernel
 def _add_row(matrix: Floats, target: int, factor: float, source: int, size: int, logs: bool) -> None:
     """Add ``factor`` times the first ``size`` cells of one row to another."""
     if factor != _zero(logs):
@@ -63,7 +63,7 @@ def _add_row(matrix: Floats, target: int, factor: float, source: int, size: int,
             )
 
 
-@kernel
+@bare_kernel
 def _read(arcs: Floats, length: int, weights: Floats, logs: bool) -> float:
     """Fill ``weights`` from a sentence's cells, and return what was taken off every tree's score."""
     removed = 0.0
@@ -84,7 +84,7 @@ def _read(arcs: Floats, length: int, weights: Floats, logs: bool) -> float:
     return removed
 
 
-@kernel
+@bare_kernel
 def _eliminate(weights: Floats, length: int, reduced: Floats, order: Ints, logs: bool) -> float:
     """Eliminate words from the last to the second, and return the log-partition; NaN if weights are too small.
 
@@ -127,7 +127,7 @@ def _eliminate(weights: Floats, length: int, reduced: Floats, order: Ints, logs:
     return log_pivots + log_root if logs or (log_pivots > _SAFE_LOG and log_root > _SAFE_LOG) else np.nan
 
 
-@kernel
+@bare_kernel
 def _differentiate(reduced: Floats, length: int, gradient: Floats, logs: bool) -> None:
     """Put the words back, filling in the log-partition's derivative by each arc's weight.
 
@@ -157,7 +157,7 @@ def _differentiate(reduced: Floats, length: int, gradient: Floats, logs: bool) -
             gradient[word, head] = marginal - reduced[word, head] if logs else marginal / reduced[word, head]
 
 
-@kernel
+@bare_kernel
 def _bypass(
     weights: Floats, reach: Floats, word: int, head: int, kept: Ints, length: int, logs: bool
 ) -> None:
@@ -271,7 +271,7 @@ def sum_trees(
         if len(heads):
             for word in range(length):
                 roots[word] = cells[word * length + word]
-            # The root's child has no head to draw, so the uniform that chose it is swapped into its place.
+            # The first word's uniform picks the root's child, which draws no head and so has one to give back.
             root = choose(roots, length, uniforms[start])
             uniforms[start] = uniforms[start + root]
             _draw(weights, root + 1, uniforms[start:end], heads[start:end], logs)

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gramzoo.structures.compiled import Floats, Ints, kernel
-from gramzoo.structures.dependency.chart import BEST, MARGINALS
-from gramzoo.structures.dependency.eisner import Answer, Eisner
+from gramzoo.structures.dependency.eisner import Eisner
 from gramzoo.structures.dependency.first_order import Trees
-from gramzoo.structures.dependency.grammar import CONTINUE, LEFT, RIGHT, STOP, eisner_grammar
+from gramzoo.structures.dependency.grammar import CONTINUE, LEFT, RIGHT, STOP
 from gramzoo.structures.dependency.layout import as_integers, as_scores
+from gramzoo.structures.dependency.queries import BEST, MARGINALS, Answer
 from gramzoo.structures.structure import Tables
 
 
@@ -69,7 +69,7 @@ class Valence(Trees):
         if sizes:
             self._factor_shapes["size"] = (class_count, *sizes)
         self.shapes = {"root": (class_count,), "attach": (class_count, 2, class_count), **self._factor_shapes}
-        self._eisner = Eisner(self.layout, eisner_grammar(valences, self.sizes), self.classes)
+        self._eisner = Eisner(self.layout, self.classes, valences, self.sizes)
 
     def _checked(self, offsets: ArrayLike | None) -> Floats | None:
         return None if offsets is None else as_scores(offsets, (self.layout.cells,), "offsets")
@@ -103,7 +103,7 @@ class Valence(Trees):
         )
 
     def _best_heads(self, arcs: Floats) -> Ints:
-        return Eisner(self.layout, eisner_grammar()).answer(BEST, arcs).heads
+        return Eisner(self.layout).answer(BEST, arcs).heads
 
     def expected_counts(self, potentials: Tables) -> tuple[Floats, Tables]:
         return self.expected_counts_and_lengths(potentials)[:2]
