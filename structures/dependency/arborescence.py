@@ -1,7 +1,7 @@
 """The best non-projective tree with a single root (Chu and Liu 1965; Edmonds 1967), in quadratic time.
 
-An arc from the root is treated as infinitely worse than any other. A group of words then takes one only when no
-other arc enters it, so the result has as few root arcs as possible, and the best score among such trees.
+An arc from the root is treated as infinitely worse than any other. A group of words then takes one only when
+no other arc enters it, so the result has as few root arcs as possible, and the best score among such trees.
 """
 
 import numpy as np
@@ -15,8 +15,8 @@ _NONE = -1
 def _contract(arcs: Floats, length: int, incoming: Floats, links: Ints) -> int:
     """Give every node its best head, merging each cycle into a new node; return the number of nodes.
 
-    Nodes are the words and then the cycles. ``incoming[node, head]`` is the best score of an arc from a word, or
-    from the root in column ``length``; once the node has chosen, it is relative to that choice.
+    Nodes are the words and then the cycles. ``incoming[node, head]`` is the best score of an arc from a word,
+    or from the root in column ``length``; once the node has chosen, it is relative to that choice.
     """
     chosen, group, first_member, next_member = links[0], links[1], links[2], links[3]
     for word in range(length):
@@ -63,7 +63,7 @@ def _contract(arcs: Floats, length: int, incoming: Floats, links: Ints) -> int:
 
 @inlined
 def _expand(length: int, nodes: int, incoming: Floats, links: Ints) -> None:
-    """Open the cycles, latest first: the member that gains most takes the cycle's head in place of its own."""
+    """Open the cycles, latest first: the member that gains most takes the cycle's head for its own."""
     chosen, first_member, next_member = links[0], links[2], links[3]
     for cycle in range(nodes - 1, length - 1, -1):
         head = chosen[cycle]
@@ -79,7 +79,7 @@ def _expand(length: int, nodes: int, incoming: Floats, links: Ints) -> None:
 def best_trees(
     sentences: Ints, word_starts: Ints, cell_starts: Ints, arcs: Floats, scores: Floats, heads: Ints
 ) -> None:
-    """Write the best trees of ``sentences``, which go longest first; a score is minus infinity if there is none."""
+    """Write the best trees of ``sentences``, which go longest first; with no tree, a score is ``-inf``."""
     longest = word_starts[sentences[0] + 1] - word_starts[sentences[0]]
     incoming, links = np.empty((2 * longest, longest + 1)), np.empty((4, 2 * longest), np.int64)
     for sentence in sentences:

@@ -255,7 +255,7 @@ def _uniform(seed: Any, draw: int) -> float:
 def _trace(
     grammar: Grammar, batch: _Batch, question: Question, chart: Floats, holds: int, heads: Ints
 ) -> None:
-    """Follow the best product, or a random one, from each whole tree down, and write the arcs to ``heads``."""
+    """Follow the best product, or a random one, from each whole tree down, writing arcs to ``heads``."""
     # One queue for the whole batch lets the processor overlap spans that do not depend on each other. Each
     # waiting span holds an arc of its own, so the ring never fills.
     ring = 2 * LANES * 2 ** int(np.ceil(np.log2(batch.length))) - 1
@@ -307,7 +307,7 @@ def _trace(
 def parse_batches(
     grammar: Grammar, question: Question, query: int, sentences: Ints, batch_starts: Ints, answer: Answer
 ) -> None:
-    """Answer ``query`` for the batches that ``batch_starts`` cuts from ``sentences``, which go longest first."""
+    """Answer ``query`` for the batches that ``batch_starts`` cuts from ``sentences``, longest first."""
     # There are fewer than exp(2) ** length trees, and each uses at most four factors per word.
     headroom_per_word = 2.0
     for factor in question.factors.flat:

@@ -1,4 +1,4 @@
-"""Runs a projective grammar over a corpus: sorts sentences into batches, and shares the batches among threads."""
+"""Runs a projective grammar over a corpus: sorts sentences into batches, and shares them among threads."""
 
 from functools import cached_property
 
@@ -17,7 +17,7 @@ _CHART_CELLS = 2**18
 
 
 class Eisner:
-    """Projective trees over words of the given classes, with the factors that ``eisner_grammar`` describes."""
+    """Projective trees over words of the given classes, with the factors of ``eisner_grammar``."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Eisner:
 
     @cached_property
     def _tasks(self) -> list[tuple[Grammar, Ints]]:
-        """Each task's grammar, and where its batches begin and end among the sentences taken longest first."""
+        """Each task's grammar, and where its batches begin and end among the sentences, longest first."""
         long = int(np.count_nonzero(self.layout.lengths > LONGEST_BY_CONSTITUENTS))
         groups = (0, long), (long, len(self.layout.longest_first))
         return [task for first, end in groups if first < end for task in self._tasks_between(first, end)]
@@ -62,7 +62,7 @@ class Eisner:
         factors: Floats = NO_FACTORS,
         random: np.random.Generator | None = None,
     ) -> Answer:
-        """Answer a query under flat arc scores and a ``[class, factor]`` table; only sampling needs ``random``."""
+        """Answer a query under flat arc scores and a ``[class, factor]`` table; ``random`` is for samples."""
         layout, sentences = self.layout, self.layout.longest_first
         seeds = (
             random.integers(2**64, size=len(layout), dtype=np.uint64) if random else np.empty(0, np.uint64)

@@ -17,7 +17,7 @@ from gramzoo.structures.structure import Structure, Tables, require_analyses
 
 
 class Trees(Structure):
-    """What all dependency structures share: the flat layout, and queries that differ only in what they return."""
+    """What all dependency structures share: the flat layout, and one way to the kernels."""
 
     def __init__(self, lengths: ArrayLike) -> None:
         self.layout = Layout(lengths)
@@ -49,7 +49,7 @@ class Trees(Structure):
         return answer.scores, answer.heads
 
     def decode(self, marginals: Floats) -> Ints:
-        """The trees with the most heads expected to be right, among those that avoid arcs of probability zero."""
+        """The trees with the most heads expected to be right, avoiding arcs of probability zero."""
         marginals = as_scores(marginals, (self.layout.cells,), "marginals")
         # The penalty outweighs a whole tree, but is finite so that there is always an answer.
         return self._best_heads(
@@ -103,8 +103,8 @@ class _FirstOrder(Trees):
 class Projective(_FirstOrder):
     """Trees with one root and no crossing arcs, by Eisner's (1996) algorithm.
 
-    The potentials are ``{"arcs": flat}``: for each sentence in turn its ``[head, dependent]`` matrix, with the arcs
-    from the root on the diagonal.
+    The potentials are ``{"arcs": flat}``: for each sentence in turn its ``[head, dependent]`` matrix, with
+    the arcs from the root on the diagonal.
 
     >>> Projective([2]).best({"arcs": np.array([0.0, 1.0, 2.0, 0.5])})
     (array([2.5]), array([2, 0]))
@@ -119,7 +119,9 @@ class Projective(_FirstOrder):
 
 
 class NonProjective(_FirstOrder):
-    """All trees with one root, by Chu-Liu-Edmonds and the matrix-tree theorem; potentials as for ``Projective``.
+    """All trees with one root, by Chu-Liu-Edmonds and the matrix-tree theorem.
+
+    The potentials are as for ``Projective``.
 
     >>> np.exp(NonProjective([3, 4]).log_partition({"arcs": np.zeros(9 + 16)})).round()
     array([ 9., 64.])
@@ -128,7 +130,8 @@ class NonProjective(_FirstOrder):
     @cached_property
     def _tasks(self) -> list[Ints]:
         sentences = self.layout.longest_first
-        return [sentences[first:end] for first, end in cut_tasks(10 * self.layout.lengths[sentences] ** 2)]
+        costs = 10 * self.layout.lengths[sentences].astype(float) ** 2
+        return [sentences[first:end] for first, end in cut_tasks(costs)]
 
     def _answer_arcs(self, query: int, arcs: Floats, random: np.random.Generator | None = None) -> Answer:
         answer = blank_answer(self.layout, query)

@@ -70,7 +70,8 @@ class _Builder:
     def __init__(self, longest: int, valences: int, sizes: tuple[int, int] | None) -> None:
         self.longest, self.valences, self.sizes = longest, valences, sizes
         self.counts = [range(max(1, valences, sizes[side] if sizes else 0)) for side in (LEFT, RIGHT)]
-        factors = [("decision", *cell) for cell in product((LEFT, RIGHT), range(valences), (STOP, CONTINUE))]
+        decisions = product((LEFT, RIGHT), range(valences), (STOP, CONTINUE))
+        factors: list[Hashable] = [("decision", *cell) for cell in decisions]
         factors += [("size", *cell) for cell in product(*map(range, sizes or (0, 0)))]
         self.items: dict[Hashable, int] = {
             name: number for number, name in enumerate([LEFT, RIGHT, ROOT, ONE, *factors])
@@ -121,7 +122,7 @@ class _Builder:
         return [_Run(self.row(first, first_width), first_start, self.row(second, second_width), second_start)]
 
     def attach_by_halves(self, side: int, count: int) -> list[_Run]:
-        """Eisner's way to a head's latest dependent: first its inner half and the arc, then its outer half."""
+        """Eisner's way to a head's latest dependent: its inner half and the arc, then its outer half."""
         pairs = []
         for inner_count, inner in enumerate(self.inner[1 - side]):
             incomplete = ("incomplete", side, count, inner_count)
@@ -138,7 +139,7 @@ class _Builder:
         return list(self.join(side, pairs))
 
     def attach_by_constituents(self, side: int, count: int) -> list[_Run]:
-        """The same sum with the dependent's halves joined first, so that no item carries two words' counts."""
+        """The same sum with the dependent's halves joined first, so no item carries two words' counts."""
         runs = []
         for taken in range(self.width):
             ready = (self.ready[side][count], 0 if side == RIGHT else self.width - taken, taken)
@@ -146,7 +147,7 @@ class _Builder:
         return runs
 
     def define_attached(self, side: int, taken: int) -> None:
-        """A constituent and the arc to it, filling the span beyond the head and ``taken`` words next to it."""
+        """A constituent and the arc to it, filling the span beyond the head and its ``taken`` words."""
         width, start = self.width - taken - 1, taken + 1 if side == RIGHT else 0
         runs = []
         for top in range(width + 1):

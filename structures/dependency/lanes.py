@@ -1,8 +1,8 @@
 """A short vector of floats as a numba type, so that a recursion written for one span runs on many at once.
 
 numba vectorises only innermost loops, and pays for alias checks and remainders in each. A chart has very many
-short loops whose running totals belong in registers, so its vectors are spelled out. LLVM lowers them to whatever
-the processor has. Everything here can be called only from compiled code, and nothing checks bounds.
+short loops whose running totals belong in registers, so its vectors are spelled out. LLVM lowers them to
+whatever the processor has. Everything here can be called only from compiled code, and nothing checks bounds.
 
 numba's cache does not notice edits to this file: after one, delete this folder's ``__pycache__``.
 """
@@ -129,7 +129,8 @@ def exp(typing: Any, value: Any) -> Any:
             return builder.fadd(builder.fmul(first, second, flags=_FUSED), addend, flags=_FUSED)
 
         exponent = _larger(builder, arguments[0], _constant(-1023 * math.log(2)))
-        # Adding 2 ** 52 rounds to a whole number and leaves it in the low bits; 1023 is a float's exponent bias.
+        # Adding 2 ** 52 rounds to a whole number and leaves it in the low bits; 1023 is a float's exponent
+        # bias.
         rounder = _constant(2.0**52 + 1023)
         biased = multiply_add(exponent, _constant(1 / math.log(2)), rounder)
         power = builder.fsub(biased, rounder, flags=_FUSED)

@@ -1,7 +1,8 @@
 """Where the words and the candidate arcs of a corpus lie in flat arrays.
 
-A sentence of ``n`` words owns ``n * n`` cells, row-major ``[head, dependent]``, and the diagonal cell ``[d, d]`` is
-the arc from the root to ``d``. An assignment has one head per word: 1-based within the sentence, 0 for the root.
+A sentence of ``n`` words owns ``n * n`` cells, row-major ``[head, dependent]``, and the diagonal cell ``[d,
+d]`` is the arc from the root to ``d``. An assignment has one head per word: 1-based within the sentence, 0
+for the root.
 """
 
 from collections.abc import Callable, Sequence
@@ -115,7 +116,9 @@ def _find_used_cells(word_starts: Ints, cell_starts: Ints, heads: Ints, cells: I
 
 
 def arc_words(lengths: ArrayLike) -> tuple[Ints, Ints]:
-    """For each arc cell, the corpus-wide positions of its head and its dependent; equal for an arc from the root.
+    """For each arc cell, the corpus-wide positions of its head and its dependent.
+
+    The two are equal for an arc from the root.
 
     >>> arc_words([1, 2])
     (array([0, 1, 1, 2, 2]), array([0, 1, 2, 1, 2]))
@@ -145,7 +148,7 @@ def arc_cells(lengths: ArrayLike, assignment: ArrayLike) -> Ints:
     return Layout(lengths).used_cells(assignment)
 
 
-def cut_tasks(costs: Floats | Ints) -> list[tuple[int, int]]:
+def cut_tasks(costs: Floats) -> list[tuple[int, int]]:
     """Cut consecutive pieces of work into ranges of similar cost, whatever the number of threads."""
     spent = np.cumsum(costs) - costs
     task_cost = max(_LEAST_TASK_COST, costs.sum() / _MOST_TASKS)

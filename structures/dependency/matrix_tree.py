@@ -1,20 +1,20 @@
-"""Sums over non-projective trees with a single root: the matrix-tree theorem (Koo et al. 2007), without subtraction.
+"""Sums over non-projective trees with a single root, by the matrix-tree theorem (Koo et al. 2007).
 
-A determinant by ordinary elimination cancels catastrophically once scores differ by a few dozen. Here a word is
-eliminated by rerouting the arcs that pass through it, and a pivot is the sum of the arcs that remain (Grassmann,
-Taksar and Heyman 1985). That needs only sums and products, so the same code runs on weights and, where those would
-underflow, on their logarithms: ``logs`` says which.
+A determinant by ordinary elimination cancels catastrophically once scores differ by a few dozen. Here a word
+is eliminated by rerouting the arcs that pass through it, and a pivot is the sum of the arcs that remain
+(Grassmann, Taksar and Heyman 1985). That needs only sums and products, so the same code runs on weights and,
+where those would underflow, on their logarithms: ``logs`` says which.
 
-Matrices are ``[dependent, head]``, so that the inner loops are contiguous. Column 0 is the root, and word ``w`` is
-row and column ``w + 1``.
+Matrices are ``[dependent, head]``, so that the inner loops are contiguous. Column 0 is the root, and word
+``w`` is row and column ``w + 1``.
 """
 
 import numpy as np
 
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, choose, inlined, kernel
 
-# Each word's arcs are scaled to sum to one, so that underflow takes less than exp(-708) from the total. Weights are
-# trusted while the pivots' product and the last root arc each stay above this logarithm.
+# Each word's arcs are scaled to sum to one, so that underflow takes less than exp(-708) from the total.
+# Weights are trusted while the pivots' product and the last root arc each stay above this logarithm.
 _SAFE_LOG = -300.0
 # Beyond this difference in logarithms, the smaller term does not change a float64.
 _NEGLIGIBLE = 37.0
@@ -86,11 +86,11 @@ def _read(arcs: Floats, length: int, weights: Floats, logs: bool) -> float:
 
 @bare_kernel
 def _eliminate(weights: Floats, length: int, reduced: Floats, order: Ints, logs: bool) -> float:
-    """Eliminate words from the last to the second, and return the log-partition; NaN if weights are too small.
+    """Eliminate words from the last to the second, and return the log-partition; NaN on underflow.
 
-    Leaves in ``reduced`` each word's arcs as they were when it went, with its pivot on the diagonal. Pivots leave
-    out the root's arcs, which is what restricts the sum to trees with one of them. So a word that only the root
-    can head must stay to the end, and ``order`` records the swap.
+    Leaves in ``reduced`` each word's arcs as they were when it went, with its pivot on the diagonal. Pivots
+    leave out the root's arcs, which is what restricts the sum to trees with one of them. So a word that only
+    the root can head must stay to the end, and ``order`` records the swap.
     """
     for word in range(length + 1):
         order[word] = word
@@ -183,10 +183,10 @@ def _bypass(
 def _draw(weights: Floats, root: int, uniforms: Floats, heads: Ints, logs: bool) -> None:
     """Draw each word's head in turn, given the root's child and the heads already drawn.
 
-    A head's probability is its arc's weight times the chance that a walk from it, head after head, gets to the root
-    before it gets to the word. ``reach[level, stop, origin]`` is the chance that a walk first stops at ``stop``, when
-    only the root and the block of ``2 ** level`` words around the current one stop it. Halving blocks keeps the
-    whole cubic, where random walks (Wilson 1996) can circle a heavy cycle for ever.
+    A head's probability is its arc's weight times the chance that a walk from it, head after head, gets to
+    the root before it gets to the word. ``reach[level, stop, origin]`` is the chance that a walk first stops
+    at ``stop``, when only the root and the block of ``2 ** level`` words around the current one stop it.
+    Halving blocks keeps the whole cubic, where random walks (Wilson 1996) can circle a heavy cycle for ever.
     """
     length, top = len(heads), 0
     while 1 << top < length:
@@ -250,7 +250,8 @@ def sum_trees(
 ) -> None:
     """Write the log-partitions of ``sentences``, which go longest first.
 
-    Also writes ``marginals``, or draws ``heads`` (given as zeros) by one uniform per word, unless they are empty.
+    Also writes ``marginals``, or draws ``heads`` (given as zeros) by one uniform per word, unless they are
+    empty.
     """
     size = word_starts[sentences[0] + 1] - word_starts[sentences[0]] + 1
     weights, reduced, gradient = np.zeros((size, size)), np.empty((size, size)), np.empty((size, size))
@@ -271,7 +272,8 @@ def sum_trees(
         if len(heads):
             for word in range(length):
                 roots[word] = cells[word * length + word]
-            # The first word's uniform picks the root's child, which draws no head and so has one to give back.
+            # The first word's uniform picks the root's child, which draws no head and so has one to give
+            # back.
             root = choose(roots, length, uniforms[start])
             uniforms[start] = uniforms[start + root]
             _draw(weights, root + 1, uniforms[start:end], heads[start:end], logs)

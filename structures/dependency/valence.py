@@ -18,17 +18,17 @@ from gramzoo.structures.structure import Tables
 class Valence(Trees):
     """Projective trees with one root, scored by small tables over the classes (tags) of their words.
 
-    ====================================================  ==========================================================
-    ``"root"[class]``                                     the word under the root
-    ``"attach"[head class, side, dependent class]``       each other arc; side is ``LEFT`` or ``RIGHT`` of the head
-    ``"decision"[class, side, dependents so far, choice]``  ``CONTINUE`` before each dependent, ``STOP`` after the last
-    ``"size"[class, left dependents, right dependents]``  each word, once
-    ====================================================  ==========================================================
+    - ``"root"[class]``: the word under the root.
+    - ``"attach"[head class, side, dependent class]``: each other arc; side is ``LEFT`` or ``RIGHT``.
+    - ``"decision"[class, side, dependents so far, choice]``: ``CONTINUE`` before each dependent on a side,
+      and ``STOP`` after the last.
+    - ``"size"[class, left dependents, right dependents]``: each word, once.
 
-    ``valences`` is the length of the third axis of ``"decision"``: 2 for the dependency model with valence (Klein
-    and Manning 2004). ``sizes`` is the shape of a class's ``"size"`` table, which ties the two sides as in Naseem,
-    Barzilay and Globerson (2012). A table exists only if its argument is given. Counts beyond a table's edge use
-    its last cell, so no tree is ruled out. ``offsets`` are constant scores for arcs, in the flat layout.
+    ``valences`` is the length of the third axis of ``"decision"``: 2 for the dependency model with valence
+    (Klein and Manning 2004). ``sizes`` is the shape of a class's ``"size"`` table, which ties the two sides
+    as in Naseem, Barzilay and Globerson (2012). A table exists only if its argument is given. Counts beyond a
+    table's edge use its last cell, so no tree is ruled out. ``offsets`` are constant scores for arcs, in the
+    flat layout.
 
     >>> trees = Valence([2], classes=[0, 1], class_count=2, valences=2)
     >>> potentials = {name: np.zeros(shape) for name, shape in trees.shapes.items()}
@@ -109,11 +109,13 @@ class Valence(Trees):
         return self.expected_counts_and_lengths(potentials)[:2]
 
     def expected_counts_and_lengths(self, potentials: Tables) -> tuple[Floats, Tables, Floats]:
-        """As ``expected_counts``, and each sentence's expected sum of distances between head and dependent."""
+        """As ``expected_counts``, and the expected total length of each sentence's arcs."""
         answer = self._answer(MARGINALS, potentials)
         counts = {name: np.zeros(self.shapes[name]) for name in ("root", "attach")}
         lengths = np.empty(len(self))
-        _tally_arcs(self.layout.word_starts, self.classes, answer.marginals, *counts.values(), lengths)
+        _tally_arcs(
+            self.layout.word_starts, self.classes, answer.marginals, counts["root"], counts["attach"], lengths
+        )
         columns = np.split(answer.factor_counts, [4 * self.valences], axis=1)
         for name, table in zip(("decision", "size"), columns, strict=True):
             if name in self.shapes:
@@ -121,7 +123,7 @@ class Valence(Trees):
         return answer.scores, counts, lengths
 
     def count(self, assignment: Ints) -> Tables:
-        """How often the trees use each potential. They may have crossing arcs, or several words under the root."""
+        """How often the trees use each potential. They may have crossing arcs, or several roots."""
         absent = {"decision": (0, 0, 0, 0), "size": (0, 0, 0)}
         counts = {name: np.zeros(shape) for name, shape in (absent | self.shapes).items()}
         _count_trees(self.layout.word_starts, self.classes, self.layout.as_heads(assignment), **counts)

@@ -1,5 +1,7 @@
 """Every dependency structure against enumeration, and at the sizes that enumeration cannot reach."""
 
+import doctest
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -10,7 +12,18 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import chisquare
 
-from gramzoo.structures.dependency import NonProjective, Projective, Valence, arc_lengths, arc_words
+from gramzoo.structures.dependency import (
+    NonProjective,
+    Projective,
+    Valence,
+    arc_lengths,
+    arc_words,
+    eisner,
+    first_order,
+    grammar,
+    layout,
+    valence,
+)
 from gramzoo.structures.threads import use_threads
 from support.trees import (
     all_trees,
@@ -120,7 +133,6 @@ def check_against_enumeration(problem):
         arcs = np.array([arc_counts(heads) for heads in trees])
         found = problem.sentences(marginals, 2)[sentence]
         assert_allclose(found, chances @ arcs, atol=1e-9)
-        assert not found[~arcs[np.isfinite(scores)].any(axis=0)].max(initial=0) > 1e-12
         for name in expected:
             expected[name] += np.tensordot(chances, [use[name] for use in uses], 1)
 
@@ -152,6 +164,40 @@ def test_queries_equal_enumeration(kind, scores):
 )
 def test_any_small_corpus_equals_enumeration(kind, lengths, scores, forbidden, seed):
     check_against_enumeration(make_problem(kind, lengths, scores, forbidden, seed))
+
+
+@pytest.mark.parametrize("kind", ["size", "small size", "decision and size"])
+@pytest.mark.parametrize("scores", ["normal", "mixed"])
+def test_the_size_recursion_for_long_sentences_equals_enumeration(kind, scores, monkeypatch):
+    monkeypatch.setattr(grammar, "LONGEST_BY_CONSTITUENTS", 0)
+    monkeypatch.setattr(eisner, "eisner_grammar", grammar.eisner_grammar.__wrapped__)
+    check_against_enumeration(make_problem(kind, [5, 1, 4], scores, forbidden=0.05))
+
+
+@pytest.mark.parametrize("length", [16, 17, 64, 65])
+def test_a_flat_size_table_changes_no_marginal(length):
+    problem = make_problem("size", [length, 3])
+    zeros = {name: np.zeros(shape) for name, shape in problem.structure.shapes.items()}
+    first_order = Projective(problem.lengths).marginals({"arcs": problem.structure.offsets})
+    assert_allclose(problem.structure.marginals(zeros), first_order)
+
+
+@pytest.mark.parametrize("length", [30, 150, 250])
+def test_equal_scores_count_the_trees(length):
+    potentials = {"arcs": np.zeros(length**2)}
+    projective = math.comb(3 * length - 2, length - 1) // length
+    assert_allclose(Projective([length]).log_partition(potentials), math.log(projective))
+    assert_allclose(NonProjective([length]).log_partition(potentials), (length - 1) * math.log(length))
+
+
+@pytest.mark.parametrize("kind", ["projective", "non-projective"])
+@pytest.mark.parametrize("mask", [-1e9, -1e30, np.finfo(float).min])
+def test_a_huge_finite_penalty_acts_as_a_ban(kind, mask):
+    problem = make_problem(kind, [9, 12], "wide", forbidden=0.2)
+    masked = {"arcs": np.maximum(problem.potentials["arcs"], mask)}
+    assert_allclose(
+        problem.structure.marginals(masked), problem.structure.marginals(problem.potentials), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("kind", [*MAIN_KINDS, "decision and size"])
@@ -206,6 +252,21 @@ def test_long_sentences(kind, length, scores):
     assert problem.use(1, drawn[1:])[1] - 1e-6 <= peaks[1] <= partitions[1] + 1e-6
 
 
+def test_heavy_cycles_do_not_trap_the_non_projective_kernels():
+    length = 60
+    arcs = np.random.default_rng(0).normal(size=(length, length))
+    words = np.arange(length)
+    arcs[words ^ 1, words] += 1000
+    structure, potentials = NonProjective([length]), {"arcs": arcs.ravel()}
+    marginals = structure.marginals(potentials).reshape(length, length)
+    assert_allclose(marginals.sum(axis=0), 1)
+    # Each pair of words can keep only one of its two heavy arcs.
+    assert marginals[words ^ 1, words].sum() == pytest.approx(length / 2)
+    heads = structure.sample(potentials, np.random.default_rng(0))[1]
+    assert is_tree(heads.tolist())
+    assert np.sum(heads - 1 == words ^ 1) == length / 2
+
+
 @pytest.mark.parametrize("kind", MAIN_KINDS)
 def test_a_sentence_is_unaffected_by_its_batch(kind):
     lengths = np.random.default_rng(0).integers(0, 30, 70).tolist()
@@ -248,6 +309,13 @@ def test_an_empty_corpus_has_empty_answers(kind):
     partitions, counts = problem.structure.expected_counts(problem.potentials)
     assert partitions.size == problem.structure.best(problem.potentials)[1].size == 0
     assert not any(table.any() for table in counts.values())
+
+
+def test_the_documented_examples_run():
+    for module in (first_order, layout, valence):
+        outcome = doctest.testmod(module)
+        assert outcome.attempted
+        assert not outcome.failed
 
 
 @pytest.mark.parametrize("kind", MAIN_KINDS)

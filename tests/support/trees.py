@@ -30,7 +30,7 @@ def all_trees(length, projective=True):
 
 
 def arc_counts(heads):
-    """The tree as a flat ``[head, dependent]`` matrix of zeros and ones, with the root's arc on the diagonal."""
+    """The tree as a flat ``[head, dependent]`` matrix of zeros and ones, root arcs on the diagonal."""
     used = np.zeros((len(heads), len(heads)))
     for word, head in enumerate(heads):
         used[head - 1 if head else word, word] = 1
