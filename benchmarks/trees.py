@@ -1,0 +1,112 @@
+"""The dependency kernels against torch-struct and ufal.chu_liu_edmonds, on random arc scores."""
+
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from timing import best_time
+from torch_struct import DependencyCRF
+from ufal.chu_liu_edmonds import chu_liu_edmonds
+
+from gramzoo.corpora import read
+from gramzoo.structures.compiled import Floats
+from gramzoo.structures.dependency import NonProjective, Projective, Valence
+
+MAX_LENGTH = 40
+PEER_BATCH = 128
+# ufal allows several words under the root. Lowering all root arcs this much leaves it the best tree with one.
+ROOT_PENALTY = 1000.0
+
+
+def _sentences(data: Path) -> list[list[str]]:
+    tagged = read(data / "ud" / "en" / "dev.conllu.gz").sentences("upos")
+    stripped = ([tag for tag in tags if tag != "PUNCT"] for tags in tagged)
+    return sorted((tags for tags in stripped if 1 <= len(tags) <= MAX_LENGTH), key=len)
+
+
+def _torch_struct(matrices: list[Floats], query: str) -> Callable[[], list[torch.Tensor]]:
+    """A timed call of torch-struct on length-sorted batches, which are padded beforehand."""
+    batches = []
+    for start in range(0, len(matrices), PEER_BATCH):
+        members = matrices[start : start + PEER_BATCH]
+        padded = np.stack([np.pad(matrix, (0, len(members[-1]) - len(matrix))) for matrix in members])
+        batches.append((torch.tensor(padded, requires_grad=True), torch.tensor([len(m) for m in members])))
+
+    def run() -> list[torch.Tensor]:
+        with warnings.catch_warnings(action="ignore"):
+            # It writes to its input, which torch allows only for a tensor that is not a leaf.
+            trees = (DependencyCRF(scores.clone(), lengths, multiroot=False) for scores, lengths in batches)
+            return [getattr(batch, query).detach() for batch in trees]
+
+    return run
+
+
+def _unpadded(batches: list[torch.Tensor], lengths: list[int]) -> Floats:
+    matrices = (matrix for batch in batches for matrix in batch.numpy())
+    return np.concatenate([matrix[:n, :n].ravel() for matrix, n in zip(matrices, lengths, strict=True)])
+
+
+def _ufal(matrices: list[Floats]) -> Callable[[], list[list[int]]]:
+    """A timed call of ufal, on matrices already in its layout: ``[dependent, head]``, root first."""
+    prepared = []
+    for matrix in matrices:
+        scores = np.pad(matrix.T, (1, 0), constant_values=np.nan)
+        scores[1:, 0] = matrix.diagonal() - ROOT_PENALTY
+        np.fill_diagonal(scores, np.nan)
+        prepared.append(np.ascontiguousarray(scores))
+    return lambda: [chu_liu_edmonds(scores)[0] for scores in prepared]
+
+
+def measure(data: Path) -> list[tuple[str, float, str, float]]:
+    """For each kind of work: its name, our seconds, the peer's name and the peer's seconds."""
+    sentences, random = _sentences(data), np.random.default_rng(0)
+    lengths = [len(tags) for tags in sentences]
+    matrices = [random.normal(size=(length, length)) for length in lengths]
+    arcs = {"arcs": np.concatenate([matrix.ravel() for matrix in matrices])}
+    tags, classes = np.unique(np.concatenate(sentences), return_inverse=True)
+    projective, non_projective = Projective(lengths), NonProjective(lengths)
+    valence = Valence(lengths, classes, len(tags), sizes=(7, 7), offsets=arcs["arcs"])
+    tables = {name: random.normal(size=shape) for name, shape in valence.shapes.items()}
+
+    marginals, argmax, ufal = (
+        _torch_struct(matrices, "marginals"),
+        _torch_struct(matrices, "argmax"),
+        _ufal(matrices),
+    )
+    expected = _unpadded(marginals(), lengths)
+    np.testing.assert_allclose(projective.marginals(arcs), expected, atol=1e-9)
+    # No peer has valence, but under tables of zeros the whole valence recursion must give first-order
+    # marginals.
+    zeros = {name: np.zeros(shape) for name, shape in valence.shapes.items()}
+    np.testing.assert_allclose(valence.marginals(zeros), expected, atol=1e-9)
+    np.testing.assert_array_equal(
+        projective.count(projective.best(arcs)[1])["arcs"], _unpadded(argmax(), lengths)
+    )
+    np.testing.assert_array_equal(
+        non_projective.best(arcs)[1], np.concatenate([heads[1:] for heads in ufal()])
+    )
+
+    first_order = best_time(marginals, repeats=2)
+    return [
+        ("projective marginals", best_time(lambda: projective.marginals(arcs)), "torch-struct", first_order),
+        (
+            "best projective trees",
+            best_time(lambda: projective.best(arcs)),
+            "torch-struct",
+            best_time(argmax, repeats=2),
+        ),
+        (
+            "best non-projective trees",
+            best_time(lambda: non_projective.best(arcs)),
+            "ufal.chu_liu_edmonds",
+            best_time(ufal),
+        ),
+        (
+            "7 x 7 valence marginals",
+            best_time(lambda: valence.marginals(tables)),
+            "torch-struct, first order",
+            first_order,
+        ),
+    ]
