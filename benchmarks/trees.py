@@ -16,6 +16,8 @@ from gramzoo.structures.dependency import NonProjective, Projective, Valence
 
 MAX_LENGTH = 40
 PEER_BATCH = 128
+# A call of a few milliseconds is spoiled by one interruption, so it gets more tries.
+QUICK_REPEATS = 50
 # ufal allows several words under the root. Lowering all root arcs this much leaves it the best tree with one.
 ROOT_PENALTY = 1000.0
 
@@ -88,25 +90,15 @@ def measure(data: Path) -> list[tuple[str, float, str, float]]:
         non_projective.best(arcs)[1], np.concatenate([heads[1:] for heads in ufal()])
     )
 
-    first_order = best_time(marginals, repeats=2)
-    return [
-        ("projective marginals", best_time(lambda: projective.marginals(arcs)), "torch-struct", first_order),
-        (
-            "best projective trees",
-            best_time(lambda: projective.best(arcs)),
-            "torch-struct",
-            best_time(argmax, repeats=2),
-        ),
-        (
-            "best non-projective trees",
-            best_time(lambda: non_projective.best(arcs)),
-            "ufal.chu_liu_edmonds",
-            best_time(ufal),
-        ),
-        (
-            "7 x 7 valence marginals",
-            best_time(lambda: valence.marginals(tables)),
-            "torch-struct, first order",
-            first_order,
-        ),
+    peer = {
+        "marginals": ("torch-struct, first order", best_time(marginals)),
+        "argmax": ("torch-struct", best_time(argmax)),
+        "ufal": ("ufal.chu_liu_edmonds", best_time(ufal, QUICK_REPEATS)),
+    }
+    work = [
+        ("projective marginals", lambda: projective.marginals(arcs), "marginals"),
+        ("best projective trees", lambda: projective.best(arcs), "argmax"),
+        ("best non-projective trees", lambda: non_projective.best(arcs), "ufal"),
+        ("7 x 7 valence marginals", lambda: valence.marginals(tables), "marginals"),
     ]
+    return [(name, best_time(ours, QUICK_REPEATS), *peer[rival]) for name, ours, rival in work]
