@@ -1,9 +1,9 @@
 """Sentences as flat columns plus offsets."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,7 +22,6 @@ class Origin:
     rows: str = ""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Sentences, each a run of words in flat columns: sentence ``i`` is ``offsets[i]:offsets[i + 1]``.
 
@@ -33,14 +32,23 @@ class Corpus:
     [['VERB']]
     """
 
-    offsets: Ints
-    columns: Mapping[str, Column]
-    origins: Sequence[Origin]
-    name: str = "the corpus"
-    predicted: frozenset[str] = frozenset()
-    """Columns whose earlier content is gone, also from rows that are not words."""
-    notes: Mapping[str, str] = field(default_factory=dict)
-    """What a model says of its output. CoNLL-U holds each as a comment ``# gramzoo_KEY = VALUE``."""
+    def __init__(
+        self,
+        offsets: Ints,
+        columns: Mapping[str, Column],
+        origins: Sequence[Origin],
+        name: str = "the corpus",
+        predicted: frozenset[str] = frozenset(),
+        notes: Mapping[str, str] | None = None,
+    ) -> None:
+        self.offsets, self.columns, self.origins, self.name = offsets, columns, origins, name
+        self.predicted = predicted
+        """Columns whose earlier content is gone, also from rows that are not words."""
+        self.notes = notes or {}
+        """What a model says of its output. CoNLL-U holds each as a comment ``# gramzoo_KEY = VALUE``."""
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(**{**vars(self), **changes})
 
     @classmethod
     def from_tokens(cls, sentences: Iterable[Sequence[str]], **columns: Iterable[Sequence[str | int]]) -> Self:
@@ -59,8 +67,13 @@ class Corpus:
             for cell in column.types:
                 if not isinstance(cell, str) or not cell.strip() or any(mark in cell for mark in "\t\n\r"):
                     raise ValueError(f"{cell!r} cannot be a {name}: give text, without tabs or line breaks")
-        origins = [Origin("", number) for number in range(1, len(words) + 1)]
-        return cls(np.cumsum([0, *lengths]), cells, origins)
+        return cls.from_column(cells["form"], np.cumsum([0, *lengths])).replace(columns=cells)
+
+    @classmethod
+    def from_column(cls, words: Column, offsets: Ints, file: str = "") -> Self:
+        """Sentences that have only words, each from one line of ``file`` if there is one."""
+        origins = [Origin(file, line) for line in range(1, len(offsets))]
+        return cls(offsets, {"form": words}, origins, file or "the corpus")
 
     @classmethod
     def joined(cls, corpora: Sequence["Corpus"]) -> Self:
@@ -88,7 +101,7 @@ class Corpus:
         offsets = np.concatenate([[0], lengths.cumsum()])
         words = np.repeat(self.offsets[chosen] - offsets[:-1], lengths) + np.arange(offsets[-1])
         columns = {name: Column(column.types, column.ids[words]) for name, column in self.columns.items()}
-        return replace(self, offsets=offsets, columns=columns, origins=[self.origins[i] for i in chosen.tolist()])
+        return self.replace(offsets=offsets, columns=columns, origins=[self.origins[i] for i in chosen.tolist()])
 
     @property
     def size(self) -> int:
@@ -117,8 +130,7 @@ class Corpus:
 
     def annotated(self, notes: Mapping[str, str] | None = None, **columns: Column) -> Self:
         """A copy in which a model's output replaces some columns."""
-        return replace(
-            self,
+        return self.replace(
             columns={**self.columns, **columns},
             predicted=self.predicted | set(columns),
             notes={**self.notes, **(notes or {})},

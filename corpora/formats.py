@@ -3,7 +3,7 @@
 import numpy as np
 
 from gramzoo.corpora import conll
-from gramzoo.corpora.corpus import Corpus, Origin
+from gramzoo.corpora.corpus import Corpus
 from gramzoo.corpora.files import PathLike, extension, name_of, read_text, write_text
 from gramzoo.corpora.vocabulary import Column
 
@@ -41,8 +41,7 @@ def _read_one(path: PathLike, format: str | None) -> Corpus:
 def _parse_text(text: str, file: str) -> Corpus:
     lines = text.removesuffix("\n").split("\n")
     offsets = np.cumsum([0, *(len(line.split()) for line in lines)])
-    origins = [Origin(file, number) for number in range(1, len(lines) + 1)]
-    return Corpus(offsets, {"form": Column.of(text.split())}, origins, file)
+    return Corpus.from_column(Column.of(text.split()), offsets, file)
 
 
 def write(corpus: Corpus, path: PathLike) -> None:

@@ -1,0 +1,10 @@
+"""Inference methods, which read any program, and the driver that runs them."""
+
+from gramzoo.inference.coordinate_descent import CoordinateDescent
+from gramzoo.inference.driver import fit
+from gramzoo.inference.em import EM
+from gramzoo.inference.gibbs import Gibbs
+from gramzoo.inference.result import Result
+from gramzoo.inference.svi import SVI
+
+__all__ = ["EM", "SVI", "CoordinateDescent", "Gibbs", "Result", "fit"]

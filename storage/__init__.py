@@ -1,0 +1,5 @@
+"""Saving and loading runs."""
+
+from gramzoo.storage.runs import load, save
+
+__all__ = ["load", "save"]

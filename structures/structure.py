@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Self
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -54,6 +54,28 @@ class Structure(ABC):
     def log_partition(self, potentials: Tables) -> Floats:
         """For each sentence, the log of the summed weights of its analyses."""
         return self.expected_counts(potentials)[0]
+
+    def offset(self, assignment: Ints) -> float:
+        """The part of an assignment's score that the structure itself adds, such as a bias towards short arcs."""
+        return 0.0
+
+
+class Sweeper(Protocol):
+    """An assignment and its counts, resampled in place with the rows of every potential integrated out."""
+
+    assignment: Ints
+
+    @property
+    def counts(self) -> Tables: ...
+
+    def sweep(self, pseudo_counts: Tables, temperature: float, random: np.random.Generator) -> None: ...
+
+
+@runtime_checkable
+class Collapsible(Protocol):
+    """A structure that collapsed Gibbs can sample."""
+
+    def sweeper(self, assignment: Ints) -> Sweeper: ...
 
 
 def require_analyses(scores: Floats) -> Floats:

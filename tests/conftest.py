@@ -1,8 +1,11 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from gramzoo.cli.main import main
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
@@ -15,3 +18,23 @@ def data():
     if not (folder / "ud").is_dir():
         pytest.skip("needs real corpora: set GRAMZOO_DATA to a folder laid out as docs/contributing.md says")
     return folder
+
+
+@pytest.fixture
+def gramzoo(capsys, tmp_path, monkeypatch):
+    """Run a command in an empty folder and return its output; or, given ``fails``, check its one-line error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, *paths, fails=None):
+        status = main([*line.split(), *map(str, paths)])
+        output, messages = capsys.readouterr()
+        if fails is None:
+            assert status == 0, messages
+        else:
+            (message,) = [line for line in messages.splitlines() if not line.startswith("Compiling")]
+            assert status != 0
+            assert re.search(fails, message), message
+            assert not output
+        return output
+
+    return run

@@ -106,7 +106,11 @@ class Chains(Structure):
 
     def _weights(self, potentials: Tables, scaled: bool = True) -> Weights:
         states = self.states
-        wanted = {"start": (states,), "transition": (states, states), "emission": (states, self.vocabulary_size)}
+        wanted = {
+            "start": (states,),
+            "transition": (states, states),
+            "emission": (states, self.vocabulary_size),
+        }
         given = {name: np.shape(table) for name, table in potentials.items()}
         if given != wanted:
             raise ValueError(f"these chains need potentials of the shapes {wanted}, not {given}")

@@ -47,7 +47,14 @@ class TagSweeper:
             self._set_prior(pseudo_counts)
         uniforms = random.random(len(self._words))
         state = self._words, self._offsets, self.assignment, self._counts
-        _sweep(*state, self._prior, self._open_words, 1.0 / temperature, uniforms, aligned(1, len(self._counts.preceding)))
+        _sweep(
+            *state,
+            self._prior,
+            self._open_words,
+            1.0 / temperature,
+            uniforms,
+            aligned(1, len(self._counts.preceding)),
+        )
 
     def _set_prior(self, pseudo_counts: Tables) -> None:
         states = len(self._counts.preceding)
@@ -56,7 +63,10 @@ class TagSweeper:
             table[...] = pseudo_counts[name]
         prior.preceding[:, :states] = pseudo_counts["transition"].T
         prior.totals[:] = 1.0  # Padding must not divide zero by zero.
-        prior.totals[:, :states] = pseudo_counts["emission"].sum(axis=1), pseudo_counts["transition"].sum(axis=1)
+        prior.totals[:, :states] = (
+            pseudo_counts["emission"].sum(axis=1),
+            pseudo_counts["transition"].sum(axis=1),
+        )
         self._pseudo_counts, self._prior = pseudo_counts, prior
         self._open_words = np.count_nonzero(prior.emitting, axis=1) > 1
 

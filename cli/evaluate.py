@@ -1,0 +1,39 @@
+"""``gramzoo evaluate``."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option, Typer
+
+app = Typer(help="Score predictions against gold annotation, in per cent.", rich_markup_mode=None)
+
+Gold = Annotated[str, Argument(metavar="GOLD")]
+Predicted = Annotated[str, Argument(metavar="PREDICTED", help="The output of gramzoo predict; - is standard input.")]
+MaxLength = Annotated[int | None, Option(min=1, help="Score only sentences of at most this many words.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+@app.command()
+def tags(
+    gold: Gold,
+    predicted: Predicted,
+    column: Annotated[Literal["upos", "xpos"] | None, Option(help="By default the one the tagger filled.")] = None,
+    max_length: MaxLength = None,
+    as_json: Json = False,
+) -> None:
+    """Accuracy, many-to-one, one-to-one and V-measure. Punctuation counts."""
+    from gramzoo.corpora import read
+    from gramzoo.evaluation import score_tags
+
+    _show(score_tags(read(gold), read(predicted), column, max_length), as_json)
+
+
+def _show(scores: Any, as_json: bool) -> None:
+    figures = {name: value for name, value in asdict(scores).items() if value is not None}
+    if as_json:
+        print(json.dumps(figures))
+        return
+    width = max(map(len, figures))
+    for name, value in figures.items():
+        print(f"{name:<{width}}  {value:{'.2f' if isinstance(value, float) else ''}}")

@@ -1,0 +1,63 @@
+"""What an inference method is: ``init`` and ``step``. The driver does everything else."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+from gramzoo.inference.problem import Problem
+from gramzoo.programs.model import require_positive
+from gramzoo.programs.sites import Values
+from gramzoo.programs.tracing import Trace
+
+State = TypeVar("State")
+
+Record = Mapping[str, float]
+"""The statistics of one step."""
+
+
+@dataclass(frozen=True)
+class Backend(ABC, Generic[State]):
+    """A method is a frozen dataclass of settings. It dispatches on kinds of site and structure, never on models."""
+
+    name: ClassVar[str]
+    objective: ClassVar[str]
+    """The statistic, higher being better, by which chains and restarts are compared."""
+    default_steps: ClassVar[int]
+    default_chains: ClassVar[int] = 1
+    sampler: ClassVar[bool] = False
+
+    def resolve(self, problem: Problem, steps: int) -> Self:
+        """A copy with every setting that was left open decided; or a refusal, before any work is done."""
+        return self
+
+    @abstractmethod
+    def init(self, problem: Problem, start: Trace, random: np.random.Generator) -> State:
+        """The state before the first step."""
+
+    @abstractmethod
+    def step(self, problem: Problem, state: State, random: np.random.Generator) -> tuple[State, Record]:
+        """The next state, and its statistics. The state passed in may be changed."""
+
+    @abstractmethod
+    def estimate(self, problem: Problem, state: State) -> Values:
+        """The values to predict with."""
+
+    def converged(self, records: Sequence[Record]) -> bool:
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Optimizer(Backend[State]):
+    """A method that stops when its objective has twice in a row changed by less than a relative ``tolerance``."""
+
+    tolerance: float = 1e-6
+
+    def __post_init__(self) -> None:
+        require_positive("tolerance", self.tolerance, or_zero=True)
+
+    def converged(self, records: Sequence[Record]) -> bool:
+        latest = [record[self.objective] for record in records[-3:]]
+        return len(latest) == 3 and bool(np.abs(np.diff(latest)).max() <= self.tolerance * abs(latest[-1]))

@@ -1,0 +1,104 @@
+"""The one fitting loop: chains, seeds, stopping and progress."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gramzoo.corpora import Corpus
+from gramzoo.inference.backend import Backend, Record
+from gramzoo.inference.methods import method_named
+from gramzoo.inference.problem import Problem
+from gramzoo.inference.progress import Report, progress_bars
+from gramzoo.inference.result import Chain, Result
+from gramzoo.programs.model import Model, require_count
+from gramzoo.programs.sites import Values
+from gramzoo.structures.threads import map_threads, use_threads
+
+
+def fit(
+    model: Model[Any, Any],
+    corpus: Corpus | Sequence[Sequence[str]],
+    method: Backend[Any] | str | None = None,
+    *,
+    chains: int | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    start: Values | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Result:
+    """Fit a model to a corpus, or to lists of words. Settings left out are the model's, or else the method's.
+
+    ``steps`` runs exactly that many, warm-up included; without it an optimiser stops once it has converged.
+    For optimisers ``chains`` counts restarts, of which the one with the best objective predicts. ``start`` gives
+    starting values by site. One seed gives one result, whatever the number of ``threads``.
+
+    >>> from gramzoo.models import BayesianHMM
+    >>> sentences = [[article, noun] for article in ("a", "the") for noun in ("cat", "dog", "hen")] * 20
+    >>> result = fit(BayesianHMM(states=2), sentences, "gibbs", steps=100)
+    >>> first, second = result.predict([["the", "hen"], ["a", "cat"]]).sentences("xpos")
+    >>> first == second and first[0] != first[1]
+    True
+    """
+    defaults = model.defaults
+    method = method if isinstance(method, Backend) else method_named(method or defaults.method)
+    chains = defaults.chains.get(method.name, method.default_chains) if chains is None else chains
+    most_steps = defaults.steps.get(method.name, method.default_steps) if steps is None else steps
+    require_count("chains", chains)
+    require_count("steps", most_steps)
+    require_count("seed", seed, least=0)
+
+    began = time.perf_counter()
+    corpus = model.usable(corpus)
+    seeds = np.random.SeedSequence(seed)
+    with use_threads(threads):
+        inventory, data = model.prepare(corpus)
+        while data is not None:
+            problem = Problem(model, data)
+            method = method.resolve(problem, most_steps)
+            with progress_bars(progress, method.name, chains, most_steps) as report:
+                job = _Job(problem, method, most_steps, steps is None, start, report, threading.Event())
+                try:
+                    finished = map_threads(job.run, list(enumerate(seeds.spawn(chains))))
+                finally:
+                    job.abandoned.set()
+            size, seconds = (len(corpus), corpus.size), time.perf_counter() - began
+            result = Result(model, inventory, method, int(seed), tuple(finished), *size, seconds)
+            data = model.revise(data, result.values)
+    return result
+
+
+@dataclass(frozen=True)
+class _Job:
+    problem: Problem
+    method: Backend[Any]
+    steps: int
+    stop_early: bool
+    start: Values | None
+    report: Report
+    abandoned: threading.Event
+
+    def run(self, numbered_seed: tuple[int, np.random.SeedSequence]) -> Chain:
+        number, seed = numbered_seed
+        problem, method, random = self.problem, self.method, np.random.default_rng(seed)
+        records: list[Record] = []
+        try:
+            state = method.init(problem, problem.start(random, self.start), random)
+            while len(records) < self.steps and not (self.stop_early and method.converged(records)):
+                if self.abandoned.is_set():
+                    return Chain({}, {}, False)  # Another chain has failed, and its error is on its way.
+                state, record = method.step(problem, state, random)
+                if not np.isfinite(record[method.objective]):
+                    raise ValueError(f"the {method.objective} is not a finite number at step {len(records) + 1}")
+                records.append(record)
+                self.report(number, len(records), record[method.objective])
+        except BaseException:
+            self.abandoned.set()
+            raise
+        history = {name: np.array([record[name] for record in records]) for name in records[0]}
+        values = {name: np.asarray(value) for name, value in method.estimate(problem, state).items()}
+        return Chain(values, history, method.converged(records))

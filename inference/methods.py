@@ -1,0 +1,17 @@
+"""The methods by name."""
+
+from typing import Any
+
+from gramzoo.inference.backend import Backend
+from gramzoo.inference.coordinate_descent import CoordinateDescent
+from gramzoo.inference.em import EM
+from gramzoo.inference.gibbs import Gibbs
+from gramzoo.inference.svi import SVI
+from gramzoo.programs.model import require_choice
+
+METHODS: dict[str, type[Backend[Any]]] = {method.name: method for method in (EM, Gibbs, SVI, CoordinateDescent)}
+
+
+def method_named(name: str, **settings: Any) -> Backend[Any]:
+    require_choice("the method", name, list(METHODS))
+    return METHODS[name](**settings)

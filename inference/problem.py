@@ -1,0 +1,74 @@
+"""A program on its data, as every backend sees it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from gramzoo.inference.blocks.block import Block
+from gramzoo.inference.blocks.quadratic import QuadraticBlock
+from gramzoo.inference.blocks.rows import RowsBlock, rows_of
+from gramzoo.programs.dirichlet import total_score
+from gramzoo.programs.model import Counts, Model
+from gramzoo.programs.sites import Hyperparameter, Values
+from gramzoo.programs.tracing import Trace
+
+
+class Problem:
+    """The two halves of a step: asking the structures for counts, and updating each block of sites from them."""
+
+    def __init__(self, model: Model[Any, Any], data: Any) -> None:
+        self.model, self.data = model, data
+        self.first = first = self.run({})
+        self.rows = RowsBlock(self.run, first) if rows_of(first) else None
+        self.blocks: list[Block] = [self.rows] if self.rows else []
+        self.blocks += [QuadraticBlock(energy, first) for energy in first.energies]
+        self.hyperparameters = {name: site for name, site in first.sites.items() if isinstance(site, Hyperparameter)}
+
+    def run(self, values: Values) -> Trace:
+        return Trace(self.model.program, self.data, values)
+
+    def start(self, random: np.random.Generator, given: Values | None = None) -> Trace:
+        """The model's starting values, scattered at random; any that are given are taken exactly."""
+        given = {name: np.asarray(value, np.float64) for name, value in (given or {}).items()}
+        for name, value in given.items():
+            if name not in self.first.sites or value.shape != self.first.values[name].shape:
+                shapes = {name: value.shape for name, value in self.first.values.items()}
+                raise ValueError(f"the starting value of {name!r} fits none of the program's sites: {shapes}")
+        trace = self.run({**self.first.values, **self.model.start(self.data)})
+        trace = self.update(trace, lambda block, trace: block.scatter(trace, random))
+        return self.run({**trace.values, **given}) if given else trace
+
+    def update(self, trace: Trace, change: Callable[[Block, Trace], Values]) -> Trace:
+        """Change each block in turn, each seeing the new values of those before it."""
+        for block in self.blocks:
+            trace = self.run({**trace.values, **change(block, trace)})
+        return trace
+
+    def expect(self, trace: Trace) -> tuple[float, Counts]:
+        """The log density of the observations and factors with analyses summed out, and the expected counts."""
+        total, counts = trace.log_factor, {}
+        for name, observation in trace.observations.items():
+            log_partition, counts[name] = observation.structure.expected_counts(observation.potentials)
+            total += float(log_partition.sum())
+        return total, counts
+
+    def log_prior(self, trace: Trace, prior: bool) -> float:
+        return sum(block.log_prior(trace, prior) for block in self.blocks)
+
+
+def score(trace: Trace, counts: Counts) -> float:
+    """The factors, plus the potentials summed over counts."""
+    return trace.log_factor + sum(
+        total_score(counts[name][key], table)
+        for name, observation in trace.observations.items()
+        for key, table in observation.potentials.items()
+    )
+
+
+def blend(old: Counts, new: Counts, rate: float, scales: Mapping[str, float] | None = None) -> Counts:
+    """Move a share ``rate`` of the way from old counts to new ones, which are first scaled by observation."""
+    return {
+        name: {key: (1 - rate) * old[name][key] + rate * (scales or {}).get(name, 1) * new[name][key] for key in tables}
+        for name, tables in old.items()
+    }

@@ -1,0 +1,150 @@
+"""What every model provides: settings, a program, and the way from a corpus to numbers and back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+import numpy as np
+
+from gramzoo.corpora.corpus import Corpus, as_corpus
+from gramzoo.programs.namespace import Namespace
+from gramzoo.programs.sites import Values
+from gramzoo.programs.tracing import Observation
+from gramzoo.structures.compiled import Floats, Ints
+from gramzoo.structures.structure import Tables
+
+Inventory = TypeVar("Inventory")
+Data = TypeVar("Data")
+
+Counts = Mapping[str, Tables]
+"""For each observation, how often each of its potentials is used."""
+
+Decoding = Literal["marginal", "best"]
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """How a model would like to be fitted and read, as plain data. Keys are the names of methods."""
+
+    method: str = "gibbs"
+    steps: Mapping[str, int] = field(default_factory=dict)
+    chains: Mapping[str, int] = field(default_factory=dict)
+    anneal: float = 1.0
+    decoding: Decoding = "marginal"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(ABC, Generic[Inventory, Data]):
+    """A model is a frozen dataclass of settings. Fitting never changes it.
+
+    The *inventory* is what it notes about the training text, such as the vocabulary. It is a dataclass too, and
+    is saved with a run. *Data* is a corpus as the program takes it: structures, bases, features.
+    """
+
+    variant: str = "paper"
+    max_length: int | None = None
+    """Longer sentences are left out of training, never out of prediction."""
+
+    variants: ClassVar[tuple[str, ...]] = ("paper",)
+    inventory_type: ClassVar[type]
+
+    def __post_init__(self) -> None:
+        require_choice("variant", self.variant, self.variants)
+        if self.max_length is not None:
+            require_count("max_length", self.max_length)
+
+    @abstractmethod
+    def program(self, p: Namespace, data: Data) -> None:
+        """The generative story, or the energy. It is run at every step, so costly work belongs in the data."""
+
+    @abstractmethod
+    def prepare(self, corpus: Corpus) -> tuple[Inventory, Data]:
+        """Take stock of a training corpus, and encode it."""
+
+    @abstractmethod
+    def encode(self, inventory: Inventory, corpus: Corpus) -> Data:
+        """Encode any other corpus, for prediction."""
+
+    @abstractmethod
+    def annotate(self, inventory: Inventory, corpus: Corpus, assignment: Ints) -> Corpus:
+        """Write an analysis of each sentence into a copy of the corpus."""
+
+    @abstractmethod
+    def probabilities(self, corpus: Corpus, marginals: Floats) -> list[Floats]:
+        """Cut a structure's marginals into one table for each sentence."""
+
+    @property
+    def defaults(self) -> Defaults:
+        return Defaults()
+
+    @property
+    def generative(self) -> bool:
+        """Whether the program is a normalised distribution over text, so that text has a likelihood."""
+        return True
+
+    @property
+    def labelled(self) -> bool:
+        """Whether parameters mean the same in every chain, so that chains can be pooled."""
+        return True
+
+    def lengths(self, corpus: Corpus) -> Ints:
+        """Sentence lengths as ``max_length`` counts them."""
+        return corpus.lengths
+
+    def usable(self, sentences: Corpus | Sequence[Sequence[str]]) -> Corpus:
+        """The sentences to train on."""
+        corpus = as_corpus(sentences)
+        lengths = self.lengths(corpus)
+        kept = (lengths > 0) & (lengths <= (self.max_length or np.inf))
+        if not kept.any():
+            limit = f" of at most {self.max_length} words" if lengths.any() else ""
+            raise ValueError(f"{corpus.name} has no sentences{limit} to train on")
+        return corpus if kept.all() else corpus[kept]
+
+    def start(self, data: Data) -> Values:
+        """Starting values for any sites that should not start at the centre of their prior."""
+        return {}
+
+    def revise(self, data: Data, values: Values) -> Data | None:
+        """Data with a prior estimated from fitted values, to be fitted in turn; ``None`` when there is no more."""
+        return None
+
+    def adapt(self, inventory: Inventory, data: Data, values: Values) -> Values:
+        """Extend fitted values to whatever in the data was unseen in training."""
+        return values
+
+    def statistics(self, data: Data, counts: Counts) -> dict[str, float]:
+        """Numbers to record at each step of a sampler. They must not depend on how states are numbered."""
+        return {}
+
+    def labels(self, inventory: Inventory) -> Sequence[str]:
+        """The names of the tags that the model assigns or reads."""
+        return ()
+
+    def describe(self, inventory: Inventory, values: Values) -> list[str]:
+        """Lines that show a reader what was learned."""
+        return []
+
+    def generate(self, inventory: Inventory, observation: Observation, random: np.random.Generator) -> Corpus:
+        """New annotated sentences under an observation's potentials."""
+        raise ValueError(f"{type(self).__name__} does not generate text")
+
+
+def require_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(str, choices))}, not {value!r}")
+
+
+def require_count(name: str, value: Any, least: int = 1, most: float = np.inf) -> None:
+    if not isinstance(value, int | np.integer) or isinstance(value, bool) or not least <= value <= most:
+        limits = f"from {least} up" if most == np.inf else f"from {least} to {most:,}"
+        raise ValueError(f"{name} must be a whole number {limits}, not {value!r}")
+
+
+def require_positive(name: str, value: Any, or_zero: bool = False) -> None:
+    """The limits are far outside any use, and keep products of such numbers within floating point."""
+    is_number = isinstance(value, int | float | np.number)
+    if not is_number or not (1e-20 <= value <= 1e12 or (or_zero and value == 0)):
+        zero = "zero or " if or_zero else ""
+        raise ValueError(f"{name} must be {zero}a positive number, from 1e-20 to 1e12, not {value!r}")

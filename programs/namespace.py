@@ -1,0 +1,56 @@
+"""The statements that programs are written in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gramzoo.programs.energy import Energy, Matrix
+from gramzoo.structures.compiled import Floats
+from gramzoo.structures.structure import Structure
+
+Array = Any
+"""An array of the library that the namespace is bound to. Indexing, arithmetic and ``reshape`` work in all."""
+
+
+class Namespace(ABC):
+    """The ``p`` of ``program(p, data)``. It is bound to Pyro, or to NumPy for the zoo's own backends."""
+
+    @abstractmethod
+    def rows(self, name: str, concentration: float | Array, base: Floats) -> Array:
+        """Log-probabilities of rows drawn from Dirichlet(concentration x base).
+
+        ``base`` has the shape (..., outcomes); each row sums to one, and a zero forbids an outcome.
+        ``concentration`` is one number, or one for each row.
+        """
+
+    @abstractmethod
+    def weights(self, name: str, shape: tuple[int, ...], precision: float) -> Array:
+        """Real weights, each drawn from a Normal with mean zero and variance 1 / precision."""
+
+    @abstractmethod
+    def hyperparameter(self, name: str, value: float) -> float | Array:
+        """A positive number that stays at ``value`` unless resampled, under a log-normal prior centred there."""
+
+    @abstractmethod
+    def observe(self, name: str, structure: Structure, **potentials: Array) -> None:
+        """Observe the sentences of a structure, with their analyses summed out under these log-potentials."""
+
+    @abstractmethod
+    def factor(self, name: str, log_weight: float | Array) -> None:
+        """Add a number to the log density."""
+
+    @abstractmethod
+    def array(self, constant: float | Floats) -> Array:
+        """A NumPy constant as an array that can be combined with sites."""
+
+    @abstractmethod
+    def product(self, matrix: Matrix, vector: Array) -> Array:
+        """A constant matrix, usually sparse, times a vector."""
+
+    @contextmanager
+    def energy(self, scale: float) -> Iterator[Energy]:
+        """Declare, term by term, the unnormalised density exp(-scale x energy)."""
+        energy = Energy(self, scale)
+        yield energy
+        energy.close()

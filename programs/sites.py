@@ -1,0 +1,72 @@
+"""The kinds of parameter that a program can declare, with their priors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gramzoo.programs.dirichlet import draw_log_dirichlet, log_normalised
+from gramzoo.structures.compiled import Floats
+
+Values = Mapping[str, Floats]
+"""A value for each site, by name. Rows are held as log-probabilities."""
+
+HYPERPRIOR_SCALE = 2.0
+"""The standard deviation of a hyperparameter's logarithm around that of its stated value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Probability rows, each from Dirichlet(concentration x base). Outcomes lie along the last axis."""
+
+    concentration: Floats
+    base: Floats
+
+    @cached_property
+    def pseudo_counts(self) -> Floats:
+        return self.concentration[..., None] * self.base
+
+    def centre(self) -> Floats:
+        return log_normalised(self.base)
+
+    def draw(self, random: np.random.Generator) -> Floats:
+        return draw_log_dirichlet(self.pseudo_counts, random)
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Real numbers, each from a Normal around zero."""
+
+    shape: tuple[int, ...]
+    precision: float
+
+    def centre(self) -> Floats:
+        return np.zeros(self.shape)
+
+    def draw(self, random: np.random.Generator) -> Floats:
+        return random.standard_normal(self.shape) / np.sqrt(self.precision)
+
+    def log_density(self, value: Floats) -> float:
+        """Without the constant."""
+        return -0.5 * self.precision * float(np.vdot(value, value))
+
+
+@dataclass(frozen=True)
+class Hyperparameter:
+    """A positive number that keeps its stated value unless a sampler is asked to resample it."""
+
+    value: float
+
+    def centre(self) -> Floats:
+        return np.array(self.value)
+
+    def draw(self, random: np.random.Generator) -> Floats:
+        return self.centre()
+
+    def log_density(self, value: Floats) -> float:
+        """The density of the value's logarithm, without the constant."""
+        return -0.5 * float(np.log(value / self.value) / HYPERPRIOR_SCALE) ** 2
+
+
+Site = Rows | Weights | Hyperparameter

@@ -1,0 +1,8 @@
+"""The fixed table of model names. A saved run can name only these, or a class that the caller supplies."""
+
+from typing import Any
+
+from gramzoo.models import BayesianHMM
+from gramzoo.programs import Model
+
+MODELS: dict[str, type[Model[Any, Any]]] = {"hmm": BayesianHMM}
