@@ -26,14 +26,32 @@ def tags(
     from gramzoo.corpora import read
     from gramzoo.evaluation import score_tags
 
-    _show(score_tags(read(gold), read(predicted), column, max_length), as_json)
+    _show(as_json, score_tags(read(gold), read(predicted), column, max_length))
 
 
-def _show(scores: Any, as_json: bool) -> None:
-    figures = {name: value for name, value in asdict(scores).items() if value is not None}
+@app.command()
+def heads(
+    gold: Gold,
+    predicted: Predicted,
+    max_length: MaxLength = None,
+    punctuation: Annotated[bool, Option("--punctuation", help="Score punctuation too, as UD's scorer does.")] = False,
+    against: Annotated[str | None, Option(metavar="FILE", help="Another parse, for a paired bootstrap.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Directed and undirected attachment accuracy. Lengths count words without punctuation."""
+    from gramzoo.corpora import read
+    from gramzoo.evaluation import paired_bootstrap, score_heads
+
+    truth, guess = read(gold), read(predicted)
+    comparison = [paired_bootstrap(truth, guess, read(against), max_length, punctuation)] if against else []
+    _show(as_json, score_heads(truth, guess, max_length, punctuation), *comparison)
+
+
+def _show(as_json: bool, *scores: Any) -> None:
+    figures = {name: value for part in scores for name, value in asdict(part).items() if value is not None}
     if as_json:
         print(json.dumps(figures))
         return
     width = max(map(len, figures))
     for name, value in figures.items():
-        print(f"{name:<{width}}  {value:{'.2f' if isinstance(value, float) else ''}}")
+        print(f"{name:<{width}}  {value:{'.4f' if name == 'p_value' else '.2f' if isinstance(value, float) else ''}}")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gramzoo.corpora import Column, Corpus, Vocabulary
+from gramzoo.corpora import Corpus, Vocabulary
 from gramzoo.corpora.dictionary import TagColumn
-from gramzoo.corpora.tagsets import standard_case
+from gramzoo.corpora.heads import upos
 from gramzoo.corpora.vocabulary import BLANK
 from gramzoo.evaluation.alignment import filled, lined_up
 
@@ -48,7 +48,7 @@ def score_tags(
         gold_column = predicted_column = column or note or ("upos" if in_upos else "xpos")
     columns = filled(gold, gold_column), filled(predicted, predicted_column)
     if gold_column == "upos":
-        columns = _in_standard_case(columns[0]), _in_standard_case(columns[1])
+        columns = upos(gold), columns[1] if induced else upos(predicted)
     scored = ~columns[0].isin([BLANK]) & np.repeat(gold.lengths <= (max_length or np.inf), gold.lengths)
     if not scored.any():
         raise ValueError(f"{gold.name} has no tagged sentence of at most {max_length} words")
@@ -58,10 +58,6 @@ def score_tags(
     accuracy = None if induced else 100 * float((truth == guess).mean())
     many_to_one = 100 * float(table.max(axis=0).sum())
     return TagScores(gold_column, len(truth), accuracy, many_to_one, _one_to_one(table), _v_measure(table))
-
-
-def _in_standard_case(column: Column) -> Column:
-    return Column([standard_case(tag) for tag in column.types], column.ids)
 
 
 def _contingency(truth: np.ndarray, guess: np.ndarray) -> NDArray[np.float64]:

@@ -1,0 +1,114 @@
+"""Dependency trees in a corpus: reading heads, setting punctuation aside, and attaching it again.
+
+Heads are as in CoNLL: one for each word, counted from 1 within the sentence, with 0 for the root.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramzoo.corpora.corpus import Corpus
+from gramzoo.corpora.tagsets import PUNCTUATION, standard_case
+from gramzoo.corpora.vocabulary import BLANK, Column, Ints
+
+Mask = NDArray[np.bool_]
+
+
+def upos(corpus: Corpus) -> Column:
+    """The coarse tags, with universal ones in capitals however they were typed."""
+    column = corpus.column("upos")
+    merged = Column.of([standard_case(tag) for tag in column.types])
+    return Column(merged.types, merged.ids[column.ids])
+
+
+def is_word(corpus: Corpus) -> Mask:
+    """Whether each token is something other than punctuation."""
+    return ~upos(corpus).isin(PUNCTUATION)
+
+
+def kept_offsets(offsets: Ints, kept: Mask) -> Ints:
+    return np.concatenate([[0], kept.cumsum()])[offsets]
+
+
+def firsts(offsets: Ints) -> Ints:
+    """For each word, the flat position of its sentence's first word."""
+    return np.repeat(offsets[:-1], np.diff(offsets))
+
+
+def read_heads(corpus: Corpus) -> Ints:
+    """The HEAD column as numbers. Every word must lead up to a root; a sentence may have several."""
+    column = corpus.column("head")
+    if set(column.used()) <= {BLANK}:
+        raise ValueError(f"{corpus.name} has no trees: the HEAD column is all _")
+    heads = np.array([int(cell) if cell.isdecimal() and len(cell) < 10 else -1 for cell in column.types])[column.ids]
+    for word in np.flatnonzero((heads < 0) | (heads > np.repeat(corpus.lengths, corpus.lengths)))[:1]:
+        found = column.types[column.ids[word]]
+        raise ValueError(f"{corpus.locate(word)}: HEAD must be 0 or the ID of a word of the sentence, not {found!r}")
+    for word in np.flatnonzero(_nearest(heads, corpus.offsets, np.zeros(len(heads), bool)) >= 0)[:1]:
+        raise ValueError(f"{corpus.locate(word)}: the heads above this word form a cycle")
+    return heads
+
+
+def _nearest(heads: Ints, offsets: Ints, kept: Mask) -> Ints:
+    """The flat position of each word's nearest kept ancestor, or -1 for the root, by doubling the stride."""
+    above = np.append(np.where(heads > 0, firsts(offsets) + heads - 1, -1), -1)
+    kept = np.append(kept, True)
+    for _ in range(int(np.diff(offsets).max(initial=0)).bit_length()):
+        above = np.where(kept[above], above, above[above])
+    return above[:-1]
+
+
+def remove_words(heads: Ints, offsets: Ints, kept: Mask) -> Ints:
+    """The heads of the kept words, renumbered. Dependents of a removed word move up to its head."""
+    above = _nearest(heads, offsets, kept)
+    numbers = kept.cumsum() - np.repeat(kept_offsets(offsets, kept)[:-1], np.diff(offsets))
+    return np.where(above < 0, 0, numbers[above])[kept]
+
+
+def restore_words(heads: Ints, offsets: Ints, kept: Mask) -> Ints:
+    """Heads for all tokens, from a tree over the kept ones. No crossing arc is added.
+
+    A mark between two words joins the phrase that it sets off, as UD's commas do. One at either end joins the
+    root. A sentence of nothing but marks hangs from its first.
+    """
+    inner = kept_offsets(offsets, kept)
+    numbers = (np.arange(len(kept)) - firsts(offsets) + 1)[kept]
+    restored = np.zeros(len(kept), np.int64)
+    restored[kept] = np.where(heads > 0, numbers[firsts(inner) + heads - 1], 0)
+    tokens, flags = restored.tolist(), kept.tolist()
+    for first, end in pairwise(offsets.tolist()):
+        if not all(flags[first:end]):
+            tokens[first:end] = _with_marks(tokens[first:end], flags[first:end])
+    return np.array(tokens, np.int64)
+
+
+def _with_marks(heads: list[int], kept: list[bool]) -> list[int]:
+    words = [number for number, flag in enumerate(kept, 1) if flag]
+    if not words:
+        return [0] + [1] * (len(heads) - 1)
+    root = next(word for word in words if not heads[word - 1])
+    for before, after in pairwise([0, *words, len(heads) + 1]):
+        if after - before > 1:
+            host = _set_off(heads, before, after) if before and after <= len(heads) else root
+            heads[before : after - 1] = [host] * (after - before - 1)
+    return heads
+
+
+def _set_off(heads: list[int], before: int, after: int) -> int:
+    """The dependent of the shortest arc that leaves a phrase beside the gap and spans the gap."""
+    left, right = before, after
+    while 0 < heads[left - 1] <= before:
+        left = heads[left - 1]
+    while heads[right - 1] >= after:
+        right = heads[right - 1]
+    return min((word for word in (left, right) if heads[word - 1]), key=lambda word: abs(heads[word - 1] - word))
+
+
+def with_heads(corpus: Corpus, heads: Ints) -> Corpus:
+    """A copy with these heads, the relations ``root`` and ``dep``, and no enhanced dependencies."""
+    return corpus.annotated(
+        head=Column([str(number) for number in range(heads.max(initial=0) + 1)], heads),
+        deprel=Column(["dep", "root"], (heads == 0).astype(np.int32)),
+        deps=Column.blank(corpus.size),
+    )

@@ -1,0 +1,124 @@
+"""What all dependency parsers share: tags without punctuation on the way in, whole trees on the way out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from gramzoo.corpora import Column, Corpus, Vocabulary
+from gramzoo.corpora.heads import is_word, kept_offsets, restore_words, upos, with_heads
+from gramzoo.corpora.rules import Rules
+from gramzoo.corpora.tagsets import PUNCTUATION, UNIVERSAL, describe_tags, family
+from gramzoo.corpora.vocabulary import BLANK
+from gramzoo.programs.model import Data, Model
+from gramzoo.structures.compiled import Floats, Ints
+from gramzoo.structures.dependency import arc_words
+
+MOST_TAGS = 100
+LONGEST_SENTENCE = 1500
+"""Time grows with the cube of the length, and memory with its square."""
+
+
+@dataclass(frozen=True, eq=False)
+class TagSet:
+    """The start of every parser's inventory. Tables have one more class than there are tags, for any other tag."""
+
+    tags: Vocabulary
+
+    @property
+    def classes(self) -> int:
+        return len(self.tags) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Tagged:
+    """Sentences as a parser sees them: tags, with punctuation left out."""
+
+    tags: Column
+    lengths: Ints
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Tagged":
+        tags, kept = upos(corpus), is_word(corpus)
+        if corpus.size and tags.used() == [BLANK]:
+            raise ValueError(
+                f"{corpus.name} has no tags in its UPOS column; tag it first, with "
+                "'gramzoo fit hmm TEXT --dictionary WORDS --out TAGGER' and 'gramzoo predict TAGGER TEXT'"
+            )
+        lengths = np.diff(kept_offsets(corpus.offsets, kept))
+        for sentence in np.flatnonzero(lengths > LONGEST_SENTENCE)[:1]:
+            raise ValueError(
+                f"{corpus.locate(corpus.offsets[sentence])}: this sentence has {lengths[sentence]:,} words, and "
+                f"the limit is {LONGEST_SENTENCE:,}; split it"
+            )
+        return cls(Column(tags.types, tags.ids[kept]), lengths)
+
+    @cached_property
+    def arcs(self) -> tuple[Ints, Ints]:
+        """The positions of each candidate arc's head and dependent, which are equal for an arc from the root."""
+        return arc_words(self.lengths)
+
+    @property
+    def distances(self) -> Ints:
+        return np.abs(self.arcs[0] - self.arcs[1])
+
+    def by_tags(self, table: np.ndarray) -> Floats:
+        """Look each candidate arc up in a [head, dependent] table over ``tags.types``, whose last row is the root's."""
+        heads, dependents = self.arcs
+        rows = np.where(heads == dependents, -1, self.tags.ids[heads])
+        return table.astype(np.float64)[rows, self.tags.ids[dependents]]
+
+    def matches(self, rules: Rules) -> Floats:
+        """One for each candidate arc that is a rule, else zero."""
+        return self.by_tags(rules.table(self.tags.types))
+
+
+Tags = TypeVar("Tags", bound=TagSet)
+
+
+@dataclass(frozen=True)
+class Parser(Model[Tags, Data], Generic[Tags, Data]):
+    """A model that finds single-rooted trees over a sentence's UPOS tags. Punctuation is attached afterwards."""
+
+    def labels(self, inventory: Tags) -> Sequence[str]:
+        return inventory.tags.items
+
+    def lengths(self, corpus: Corpus) -> Ints:
+        return np.diff(kept_offsets(corpus.offsets, is_word(corpus)))
+
+    def annotate(self, inventory: Tags, corpus: Corpus, assignment: Ints) -> Corpus:
+        return with_heads(corpus, restore_words(assignment, corpus.offsets, is_word(corpus)))
+
+    def probabilities(self, corpus: Corpus, marginals: Floats) -> list[Floats]:
+        """Row d, column h: the probability that token d + 1 has the head h. Rows of punctuation are all zero."""
+        tables, cell, kept = [], 0, is_word(corpus)
+        for first, length in zip(corpus.offsets.tolist(), corpus.lengths.tolist(), strict=False):
+            words = np.flatnonzero(kept[first : first + length])
+            arcs = marginals[cell : cell + len(words) ** 2].reshape(len(words), len(words))
+            table = np.zeros((length, length + 1))
+            table[np.ix_(words, words + 1)] = arcs.T
+            table[words, 0], table[words, words + 1] = arcs.diagonal(), 0.0
+            tables.append(table)
+            cell += arcs.size
+        return tables
+
+
+def training_tags(*corpora: Corpus) -> Vocabulary:
+    """The tags of some corpora, other than punctuation."""
+    tags = Vocabulary.of({tag for corpus in corpora for tag in upos(corpus).used()} - {BLANK, *PUNCTUATION})
+    if len(tags) > MOST_TAGS:
+        raise ValueError(f"{corpora[0].name} has {len(tags):,} tags in its UPOS column, and the limit is {MOST_TAGS}")
+    return tags
+
+
+def familiar(corpus: Corpus, known: Vocabulary) -> Tagged:
+    """A corpus to be parsed, refused if most of its words have tags from another set than the known ones."""
+    tagged = Tagged.of(corpus)
+    related = UNIVERSAL if family(known.items) != "other" else frozenset()
+    if 2 * np.count_nonzero(~tagged.tags.isin({*known.items, *related})) > len(tagged.tags.ids):
+        raise ValueError(
+            f"{corpus.name} has {describe_tags(tagged.tags.used())}, but the model learned {describe_tags(known.items)}"
+        )
+    return tagged
