@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from gramzoo.cli.fit import Fitting, fit_command
+from gramzoo.cli.options import require_prior
 
 if TYPE_CHECKING:
     from gramzoo.inference import Result
@@ -30,7 +31,6 @@ def hmm(
     """The Bayesian HMM tagger. Give --states or --dictionary."""
     from gramzoo.corpora import TagDictionary
     from gramzoo.corpora.tables import read_weights
-    from gramzoo.inference import EM
     from gramzoo.models import BayesianHMM
 
     if (states is None) == (not dictionary):
@@ -48,8 +48,5 @@ def hmm(
     }
     tags = TagDictionary.read(*dictionary, column=column or "upos") if dictionary else None
     model = BayesianHMM(states, tags, **fitting.settings(**prior))
-    method = fitting.backend(model)
-    for name, value in prior.items():
-        if value is not None and isinstance(method, EM) and not method.map:
-            raise ValueError(f"maximum-likelihood EM has no prior; add --map for --{name.replace('_', '-')}")
+    require_prior(fitting.backend(model), **prior)
     return fitting.fit(model, fitting.read())

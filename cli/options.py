@@ -1,9 +1,13 @@
 """Options and messages that several commands share."""
 
 import sys
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
+
+if TYPE_CHECKING:
+    from gramzoo.corpora.rules import Rules
 
 Format = Annotated[
     Literal["conllu", "conll", "text"] | None,
@@ -11,6 +15,30 @@ Format = Annotated[
 ]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use; by default every core. Results do not change.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress and no summary.")]
+Out = Annotated[str, Option(metavar="FILE", help="Write here instead of to standard output.")]
+RulesOption = Annotated[
+    str | None, Option(metavar="ud|udt|none|FILE", help="Which tags head which; by default the set that fits.")
+]
+
+
+def read_rules(option: str | None) -> "Rules | str | None":
+    from gramzoo.corpora.rules import BUILT_IN, Rules
+
+    return option if option is None or option in BUILT_IN else Rules.read(option)
+
+
+def check_output(out: str, text: str) -> None:
+    if "-" not in (text, out) and Path(out).exists() and Path(out).samefile(text):
+        raise ValueError(f"--out {out} is the input, whose own annotation would be lost; choose another file")
+
+
+def require_prior(method: object, **options: object) -> None:
+    """Refuse options of a Dirichlet prior under the one method that ignores it."""
+    from gramzoo.inference import EM
+
+    for name, value in options.items():
+        if value is not None and isinstance(method, EM) and not method.map:
+            raise ValueError(f"maximum-likelihood EM has no prior; add --map for --{name.replace('_', '-')}")
 
 
 def announce_compilation() -> None:

@@ -1,17 +1,16 @@
 """``gramzoo predict``."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from gramzoo.cli.options import Format, Threads, announce_compilation
+from gramzoo.cli.options import Format, Out, Threads, announce_compilation, check_output
 
 
 def predict(
     run: Annotated[str, Argument(metavar="RUN", help="A folder that gramzoo fit wrote.")],
     text: Annotated[str, Argument(metavar="INPUT", help="The text to analyse; - is standard input.")],
-    out: Annotated[str, Option(metavar="FILE", help="Write here instead of to standard output.")] = "-",
+    out: Out = "-",
     format: Format = None,
     decoding: Annotated[
         Literal["marginal", "best"] | None,
@@ -24,8 +23,7 @@ def predict(
     from gramzoo.storage import load
     from gramzoo.structures.threads import use_threads
 
-    if "-" not in (text, out) and Path(out).exists() and Path(out).samefile(text):
-        raise ValueError(f"--out {out} is the input, whose own annotation would be lost; choose another file")
+    check_output(out, text)
     announce_compilation()
     result = load(run)
     with use_threads(threads):

@@ -53,11 +53,14 @@ class Backend(ABC, Generic[State]):
 class Optimizer(Backend[State]):
     """A method that stops when its objective has twice in a row changed by less than a relative ``tolerance``."""
 
-    tolerance: float = 1e-6
+    tolerance: float | None = None
+    """By default 1e-6."""
 
     def __post_init__(self) -> None:
-        require_positive("tolerance", self.tolerance, or_zero=True)
+        if self.tolerance is not None:
+            require_positive("tolerance", self.tolerance, or_zero=True)
 
     def converged(self, records: Sequence[Record]) -> bool:
         latest = [record[self.objective] for record in records[-3:]]
-        return len(latest) == 3 and bool(np.abs(np.diff(latest)).max() <= self.tolerance * abs(latest[-1]))
+        tolerance = 1e-6 if self.tolerance is None else self.tolerance
+        return len(latest) == 3 and bool(np.abs(np.diff(latest)).max() <= tolerance * abs(latest[-1]))

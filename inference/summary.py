@@ -16,7 +16,9 @@ def summarise(result: "Result") -> str:
         f"text    {result.sentences:,} sentences, {result.words:,} words",
     ]
     for number, chain in enumerate(result.chains, 1):
-        objective = f"{method.objective.replace('_', ' ')} {chain.final(method.objective):,.1f}"
+        objective = f"{method.objective.replace('_', ' ')} {chain.final(method.objective):,.8g}"
+        if "duality_gap" in chain.history:
+            objective += f", duality gap {chain.final('duality_gap'):.2g}"
         used = ", predicts" if len(result.chains) > 1 and chain in result.predictors else ""
         kind = "chain" if method.sampler else "start"
         lines.append(f"{kind} {number} {_ending(chain)}, {'mean ' * method.sampler}{objective}{used}")

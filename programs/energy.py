@@ -7,6 +7,8 @@ analyses y is zeros and ones, so |y - m|^2 = (1 - 2m).y + |m|^2, which is a pote
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+import numpy as np
+
 from gramzoo.structures.compiled import Floats
 from gramzoo.structures.structure import Structure
 
@@ -45,9 +47,10 @@ class Affine:
         return self + -_affine(other)
 
     def __rmatmul__(self, matrix: Matrix) -> "Affine":
-        if not isinstance(self.constant, float) or self.constant or any(p.matrix is not None for p in self.parts):
+        if any(part.matrix is not None for part in self.parts):
             raise ValueError("a matrix can multiply only weights, or their sums and differences")
-        return Affine(tuple(part._replace(matrix=matrix) for part in self.parts))
+        constant = matrix @ np.broadcast_to(self.constant, matrix.shape[1]) if np.any(self.constant) else 0.0
+        return Affine(tuple(part._replace(matrix=matrix) for part in self.parts), constant)
 
 
 def _affine(vector: Affine | float | Floats) -> Affine:

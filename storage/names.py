@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gramzoo.models import BayesianHMM
+from gramzoo.models import DMV, BayesianHMM, ConvexMST
 from gramzoo.programs import Model
 
-MODELS: dict[str, type[Model[Any, Any]]] = {"hmm": BayesianHMM}
+MODELS: dict[str, type[Model[Any, Any]]] = {"hmm": BayesianHMM, "convex-mst": ConvexMST, "dmv": DMV}

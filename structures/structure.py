@@ -78,6 +78,14 @@ class Collapsible(Protocol):
     def sweeper(self, assignment: Ints) -> Sweeper: ...
 
 
+@runtime_checkable
+class Relaxable(Protocol):
+    """A structure with one flat potential whose cells each belong to one sentence, as Frank-Wolfe steps need."""
+
+    @property
+    def part_offsets(self) -> Ints: ...
+
+
 def require_analyses(scores: Floats) -> Floats:
     """Pass per-sentence scores through, unless one of them is not finite."""
     failed = np.flatnonzero(~np.isfinite(scores))

@@ -52,9 +52,7 @@ class Trees(Structure):
         """The trees with the most heads expected to be right, avoiding arcs of probability zero."""
         marginals = as_scores(marginals, (self.layout.cells,), "marginals")
         # The penalty outweighs a whole tree, but is finite so that there is always an answer.
-        return self._best_heads(
-            np.where(marginals == 0.0, -float(self.layout.lengths.max(initial=0)), marginals)
-        )
+        return self._best_heads(np.where(marginals == 0.0, -float(self.layout.lengths.max(initial=0)), marginals))
 
 
 class _FirstOrder(Trees):
@@ -70,9 +68,11 @@ class _FirstOrder(Trees):
 
     def _answer(self, query: int, potentials: Tables, random: np.random.Generator | None = None) -> Answer:
         arcs = as_scores(potentials["arcs"], (self._corpus_cells,), "arcs")
-        return self._answer_arcs(
-            query, arcs if self._selected_cells is None else arcs[self._selected_cells], random
-        )
+        return self._answer_arcs(query, arcs if self._selected_cells is None else arcs[self._selected_cells], random)
+
+    @property
+    def part_offsets(self) -> Ints:
+        return self.layout.cell_starts
 
     def _best_heads(self, arcs: Floats) -> Ints:
         return self._answer_arcs(BEST, arcs).heads

@@ -1,0 +1,39 @@
+"""``gramzoo reproduce bilingual``."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gramzoo.cli.options import Threads
+
+
+def bilingual(
+    data: Annotated[Path, Argument(metavar="DATA", help="A folder with udt/LANGUAGE/*.conll.gz and ud/en.")],
+    figure: Annotated[Path, Option(metavar="FILE", help="Where to draw Figure 2.")] = Path("strengths.png"),
+    language: Annotated[list[str] | None, Option(help="Only these languages. Repeatable.")] = None,
+    strength: Annotated[list[float] | None, Option(help="These strengths, not the paper's ten. Repeatable.")] = None,
+    threads: Threads = None,
+) -> None:
+    """Tables 1, 3 and 4 and Figure 2 of Jiang, Han and Tu (2019), beside the published figures."""
+    from gramzoo.evaluation.bilingual import LANGUAGES, Pairing, run_pairing
+    from gramzoo.evaluation.bilingual_report import plot_strengths, tables
+    from gramzoo.models.convex_mst import STRENGTHS
+    from gramzoo.programs.model import require_choice
+    from gramzoo.structures.threads import map_threads, use_threads
+
+    languages = language or LANGUAGES
+    for code in languages:
+        require_choice("the language", code, LANGUAGES)
+
+    def run(code: str) -> Pairing:
+        print(f"English and {code}", file=sys.stderr)
+        return run_pairing(data, code, strength or STRENGTHS)
+
+    with use_threads(threads):
+        pairings = dict(zip(languages, map_threads(run, languages), strict=True))
+    print(tables(pairings))
+    drawn = "sv" if "sv" in pairings else languages[0]
+    plot_strengths(drawn, pairings[drawn], figure)
+    print(f"Figure 2 is in {figure}", file=sys.stderr)

@@ -1,0 +1,184 @@
+"""Convex-MST, alone or tied to a second language."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+from scipy import sparse
+
+from gramzoo.corpora import Corpus
+from gramzoo.corpora.heads import upos
+from gramzoo.corpora.tagsets import UD_TO_UDT, describe_tags, family, same_tag_set
+from gramzoo.models.arc_features import feature_codes, feature_matrix, occurring
+from gramzoo.models.guidance import Guidance, GuidedParser
+from gramzoo.models.parser import Tagged, familiar, training_tags
+from gramzoo.programs import Defaults, Namespace, dot, squared
+from gramzoo.programs.energy import Affine, Energy, Latent
+from gramzoo.programs.model import Counts, require_choice, require_positive
+from gramzoo.programs.sites import Values
+from gramzoo.structures.compiled import Floats, Ints
+from gramzoo.structures.dependency import NonProjective, Projective
+
+Regularizer = Literal["weights", "edges", "trees"]
+
+STRENGTHS = (10.0, 5.0, 1.0, 0.5, 0.1, 0.05, 0.01, 0.005, 0.001, 0.0001)
+"""The grid from which Jiang, Han and Tu (2019) choose a strength."""
+
+
+@dataclass(frozen=True, eq=False)
+class Features(Guidance):
+    codes: np.ndarray
+    """The features that have a weight: one index for both languages."""
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """One language's candidate arcs."""
+
+    trees: Projective | NonProjective
+    features: sparse.csr_array
+    bonuses: Floats
+    distances: Ints
+    words: int
+
+
+@dataclass(frozen=True, eq=False)
+class Languages:
+    target: Language
+    source: Language | None = None
+    source_weights: Floats | None = None
+    """In transfer, the source's finished model."""
+    waiting: Language | None = None
+    """In transfer, the real target, while the source takes its place to be fitted first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvexMST(GuidedParser[Features, Languages]):
+    """Find trees y that a linear model can predict from the arcs' features X, and that follow the rules u:
+
+        minimise over w and y   (|y - Xw|^2 / 2 - rule_bias u.y) / words + ridge |w|^2 / 2
+
+    Coordinate descent lets y range over the convex hull of trees, which makes the problem convex (Grave and
+    Elhadad 2015). Other methods keep whole trees, under the density exp(-words x energy / temperature). The
+    variant "guided" adds the biases for short arcs and for function words as leaves to the rules' bonus.
+
+    With tagged text of a ``source`` language, a ``regularizer`` of some ``strength`` pulls the two models'
+    weights, arc scores or trees together (Jiang, Han and Tu 2019). The source is fitted first and then held
+    fixed, unless ``joint`` is set. Its trees are never read.
+
+    >>> from gramzoo.corpora.synthetic import synthetic
+    >>> from gramzoo.inference import fit
+    >>> text = Corpus.from_tokens([["the", "dog", "left", "."]], upos=[["DET", "NOUN", "VERB", "PUNCT"]])
+    >>> fit(ConvexMST(), synthetic(100)).predict(text).sentences("head")
+    [['2', '3', '0', '3']]
+    """
+
+    ridge: float = 0.001
+    projective: bool = True
+    temperature: float = 0.02
+    source: Corpus | None = None
+    regularizer: Regularizer | None = None
+    strength: float | None = None
+    joint: bool = False
+
+    inventory_type = Features
+    variant_biases = {"guided": (0.3, 0.01, 1.0), "paper": (0.1, 0.0, 0.0)}  # noqa: RUF012
+
+    def program(self, p: Namespace, languages: Languages) -> None:
+        target, source = languages.target, languages.source
+        with p.energy(scale=target.words / self.temperature) as energy:
+            weights, trees = self._monolingual(energy, target, prefix="")
+            if source is None:
+                return
+            if languages.source_weights is None:
+                source_weights, source_trees = self._monolingual(energy, source, prefix="source_")
+                pulled = [("", target, trees, source_weights), ("source_", source, source_trees, weights)]
+            else:
+                source_weights = Affine((), languages.source_weights)
+                pulled = [("", target, trees, source_weights)]
+
+            strength, difference = self.strength or 0.0, weights - source_weights
+            if self.regularizer == "weights":
+                energy.add("w_reg", strength * squared(difference) / 2)
+            elif self.regularizer == "edges":
+                for prefix, language in (("", target), ("source_", source)):
+                    energy.add(
+                        prefix + "e_reg", strength * squared(language.features @ difference) / (4 * language.words)
+                    )
+            else:
+                for prefix, language, its_trees, teacher in pulled:
+                    disagreement = squared(its_trees - language.features @ teacher)
+                    energy.add(prefix + "t_reg", strength * disagreement / (2 * language.words))
+
+    def _monolingual(self, energy: Energy, language: Language, prefix: str) -> tuple[Affine, Latent]:
+        weights = energy.weights(prefix + "weights", language.features.shape[1], self.ridge)
+        trees = energy.latent(prefix + "trees", language.trees)
+        energy.add(prefix + "loss", squared(trees - language.features @ weights) / (2 * language.words))
+        energy.add(prefix + "rules", dot(language.bonuses, trees) / -language.words)
+        return weights, trees
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive("ridge", self.ridge)
+        require_positive("temperature", self.temperature)
+        bilingual = [setting is not None for setting in (self.source, self.regularizer, self.strength)]
+        if (any(bilingual) or self.joint) and not all(bilingual):
+            raise ValueError("a bilingual model needs all three of source, regularizer and strength")
+        if self.source is not None:
+            require_choice("regularizer", self.regularizer, get_args(Regularizer))
+            require_positive("strength", self.strength, or_zero=True)
+
+    @property
+    def defaults(self) -> Defaults:
+        return Defaults(method="cd", steps={"em": 50, "svi": 20, "gibbs": 200}, decoding="best")
+
+    @property
+    def generative(self) -> bool:
+        return False
+
+    def prepare(self, corpus: Corpus) -> tuple[Features, Languages]:
+        corpora = [corpus] if self.source is None else [corpus, self.usable(in_tags_of(self.source, corpus))]
+        texts, tags = [Tagged.of(each) for each in corpora], training_tags(*corpora)
+        codes = [feature_codes(tagged, tags) for tagged in texts]
+        features = Features(tags, *self.choose_guidance(corpus), occurring(tags, *codes))
+        target, *source = (self._language(features, *pair) for pair in zip(texts, codes, strict=True))
+        return features, Languages(source[0], waiting=target) if source and not self.joint else Languages(
+            target, *source[:1]
+        )
+
+    def revise(self, data: Languages, values: Values) -> Languages | None:
+        return Languages(data.waiting, data.target, values["weights"]) if data.waiting else None
+
+    def encode(self, inventory: Features, corpus: Corpus) -> Languages:
+        tagged = familiar(corpus, inventory.tags)
+        return Languages(self._language(inventory, tagged, feature_codes(tagged, inventory.tags)))
+
+    def _language(self, inventory: Features, tagged: Tagged, codes: Ints) -> Language:
+        return Language(
+            (Projective if self.projective else NonProjective)(tagged.lengths),
+            feature_matrix(codes, inventory.codes, inventory.tags),
+            self.bonuses(inventory, tagged),
+            tagged.distances.astype(np.int16),
+            max(1, int(tagged.lengths.sum())),
+        )
+
+    def statistics(self, data: Languages, counts: Counts) -> dict[str, float]:
+        arcs = max(1, data.target.words - len(data.target.trees))
+        return {"mean_arc_length": float(counts["trees"]["arcs"] @ data.target.distances) / arcs}
+
+    def describe(self, inventory: Features, values: Values) -> list[str]:
+        return [
+            f"Rules: {inventory.rules.name}. {len(inventory.codes):,} features over {describe_tags(inventory.tags.items)}."
+        ]
+
+
+def in_tags_of(source: Corpus, target: Corpus) -> Corpus:
+    """A source whose tags are the target's. UD tags map onto the twelve of udt; no other pair of sets does."""
+    tags, wanted = upos(source), upos(target).used()
+    if (family(tags.used()), family(wanted)) == ("ud", "udt"):
+        return source.annotated(upos=replace(tags, types=[UD_TO_UDT.get(tag, tag) for tag in tags.types]))
+    if Tagged.of(source) and Tagged.of(target) and not same_tag_set(tags.used(), wanted):
+        raise ValueError(
+            f"{source.name} has {describe_tags(tags.used())}, but {target.name} has {describe_tags(wanted)}"
+        )
+    return source

@@ -1,0 +1,74 @@
+"""Prior knowledge about trees, for parsers that see none: rules, short arcs, and function words as leaves."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Generic
+
+import numpy as np
+
+from gramzoo.corpora import Corpus
+from gramzoo.corpora.heads import upos
+from gramzoo.corpora.rules import BUILT_IN, Rules, fitting_rules
+from gramzoo.corpora.tagsets import family
+from gramzoo.models.parser import Parser, Tagged, Tags, TagSet
+from gramzoo.programs.model import Data, require_choice, require_positive
+from gramzoo.structures.compiled import Floats
+
+_UD_FUNCTION_WORDS = ("ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ")
+_UDT_FUNCTION_WORDS = ("CONJ", "DET", "PRT")
+
+
+@dataclass(frozen=True, eq=False)
+class Guidance(TagSet):
+    """What was chosen to suit the training text's tags."""
+
+    rules: Rules
+    function_words: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GuidedParser(Parser[Tags, Data], Generic[Tags, Data]):
+    """A parser whose arcs get constant bonuses. A bias left unset takes the variant's value, and 0 turns it off."""
+
+    variant: str = "guided"
+    rules: Rules | str | None = None
+    """"ud", "udt", "none" or your own; by default the built-in set that fits the corpus's tags."""
+    rule_bias: float | None = None
+    """Added to an arc that is a rule."""
+    length_bias: float | None = None
+    """Taken from an arc for each word of its length."""
+    leaf_bias: float | None = None
+    """Taken from an arc whose head is a function word."""
+
+    variants = ("guided", "paper")
+    variant_biases: ClassVar[dict[str, tuple[float, float, float]]]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.rules, Rules | None):
+            require_choice("rules", self.rules, list(BUILT_IN))
+        if self.rules == "none" and self.rule_bias:
+            raise ValueError("rule_bias has no effect without rules")
+        if self.rules not in (None, "none") and self.rule_bias == 0:
+            raise ValueError("rules have no effect with a rule_bias of 0")
+        rule, length, leaf = self.variant_biases[self.variant]
+        if self.rules is not None:
+            rule = 0.0 if self.rules == "none" else rule or self.variant_biases["guided"][0]
+        for name, default in (("rule_bias", rule), ("length_bias", length), ("leaf_bias", leaf)):
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, default)
+            require_positive(name, getattr(self, name), or_zero=True)
+
+    def choose_guidance(self, corpus: Corpus) -> tuple[Rules, tuple[str, ...]]:
+        tags = upos(corpus).used()
+        rules = fitting_rules(self.rules if self.rule_bias else "none", tags, corpus.name)
+        is_udt = family(tags) == "udt" or rules == BUILT_IN["udt"]
+        return rules, _UDT_FUNCTION_WORDS if is_udt else _UD_FUNCTION_WORDS
+
+    def bonuses(self, guidance: Guidance, tagged: Tagged) -> Floats:
+        """The constant score of each candidate arc."""
+        tags = tagged.tags.types
+        is_function_word = np.array([*(tag in guidance.function_words for tag in tags), False])
+        table = (self.rule_bias or 0.0) * guidance.rules.table(tags) - (self.leaf_bias or 0.0) * is_function_word[
+            :, None
+        ]
+        return tagged.by_tags(table) - (self.length_bias or 0.0) * tagged.distances
