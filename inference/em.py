@@ -15,7 +15,8 @@ class EM(Optimizer[Trace]):
     """Alternate expected counts with the parameters that best explain them (Dempster, Laird and Rubin 1977).
 
     Dirichlet rows are fitted by maximum likelihood or, with ``map=True``, to their posterior mode in log-weights.
-    Normal weights always keep their prior. Each step records the objective at the values that it started from.
+    Normal weights always keep their prior, and discrete choices keep a mean-field distribution. Each step records
+    the objective at the values that it started from.
     """
 
     map: bool = False
@@ -30,7 +31,7 @@ class EM(Optimizer[Trace]):
     def step(self, problem: Problem, state: Trace, random: np.random.Generator) -> tuple[Trace, Record]:
         log_likelihood, counts = problem.expect(state)
         record = {"objective": log_likelihood + problem.log_prior(state, self.map)}
-        return problem.update(state, lambda block, trace: block.maximize(trace, counts, self.map)), record
+        return problem.update(state, lambda block, trace: block.ascend(trace, counts, self.map)), record
 
     def estimate(self, problem: Problem, state: Trace) -> Values:
         return state.values if self.map else problem.update(state, lambda block, trace: block.smooth(trace)).values

@@ -76,6 +76,8 @@ class Gibbs(Backend[Walk]):
         move, warming = state.move, state.steps < (self.warmup or 0)
         heat = max(0.0, 1 - state.steps / (_COOLING_SHARE * self.warmup)) if self.warmup else 0.0
         temperature = (self.anneal or 1.0) ** heat
+        if state.steps == 0 or (warming and state.steps.bit_count() == 1):  # At intervals that double.
+            move.tune(problem, random)
         move.advance(problem, temperature, random)
         hyperparameters = problem.hyperparameters if self.resample else {}
         if hyperparameters:

@@ -19,6 +19,9 @@ class Move(ABC):
     assignments: dict[str, Ints]
     counts: Counts
 
+    def tune(self, problem: Problem, random: np.random.Generator) -> None:  # noqa: B027
+        """Adapt the moves of any parameters that have no exact draw."""
+
     @abstractmethod
     def advance(self, problem: Problem, temperature: float, random: np.random.Generator) -> None:
         """Resample the parameters that are not integrated out, and then every analysis."""
@@ -34,6 +37,9 @@ class Blocked(Move):
     def __init__(self, start: Trace, random: np.random.Generator) -> None:
         self.trace = start
         self._draw_analyses(1.0, random)
+
+    def tune(self, problem: Problem, random: np.random.Generator) -> None:
+        self.trace = problem.update(self.trace, lambda block, trace: block.tune(trace, self.counts, random))
 
     def advance(self, problem: Problem, temperature: float, random: np.random.Generator) -> None:
         self.trace = problem.update(self.trace, lambda block, trace: block.draw(trace, self.counts, random))

@@ -10,7 +10,7 @@ from gramzoo.inference.blocks.quadratic import QuadraticBlock
 from gramzoo.inference.blocks.rows import RowsBlock, rows_of
 from gramzoo.programs.dirichlet import total_score
 from gramzoo.programs.model import Counts, Model
-from gramzoo.programs.sites import Hyperparameter, Values
+from gramzoo.programs.sites import Choice, Hyperparameter, Values, Weights
 from gramzoo.programs.tracing import Trace
 
 
@@ -23,7 +23,24 @@ class Problem:
         self.rows = RowsBlock(self.run, first) if rows_of(first) else None
         self.blocks: list[Block] = [self.rows] if self.rows else []
         self.blocks += [QuadraticBlock(energy, first) for energy in first.energies]
+        self.blocks += self._differentiated_blocks()
         self.hyperparameters = {name: site for name, site in first.sites.items() if isinstance(site, Hyperparameter)}
+
+    def _differentiated_blocks(self) -> list[Block]:
+        """Blocks for the sites that have no closed form. They load torch, so only programs with such sites do."""
+        taken = {name for block in self.blocks for name in block.names}
+        sites = {name: site for name, site in self.first.sites.items() if name not in taken}
+        weights = {name: site for name, site in sites.items() if isinstance(site, Weights)}
+        choices = {name: site for name, site in sites.items() if isinstance(site, Choice)}
+        if not (weights or choices):
+            return []
+        from gramzoo.inference.blocks.choices import ChoiceBlock
+        from gramzoo.inference.blocks.gradients import Scorer
+        from gramzoo.inference.blocks.smooth import SmoothBlock
+
+        scorer = Scorer(self.model.program, self.data)
+        blocks: list[Block] = [SmoothBlock(scorer, weights)] if weights else []
+        return blocks + [ChoiceBlock(scorer, self.first, name, site) for name, site in choices.items()]
 
     def run(self, values: Values) -> Trace:
         return Trace(self.model.program, self.data, values)

@@ -26,7 +26,18 @@ class Namespace(ABC):
 
     @abstractmethod
     def weights(self, name: str, shape: tuple[int, ...], precision: float) -> Array:
-        """Real weights, each drawn from a Normal with mean zero and variance 1 / precision."""
+        """Real weights, each drawn from a Normal with mean zero and variance 1 / precision.
+
+        They may enter potentials in any smooth way. Fitting is fastest if those that interact share the last axis.
+        """
+
+    @abstractmethod
+    def choice(self, name: str, probabilities: Floats) -> Array:
+        """A one-hot vector for each row of ``probabilities``, which has the shape (..., options).
+
+        Potentials and factors must be linear in it, as ``choice @ table`` is. Then the options' probabilities can
+        stand in for it, and give the expected potentials.
+        """
 
     @abstractmethod
     def hyperparameter(self, name: str, value: float) -> float | Array:
@@ -47,6 +58,14 @@ class Namespace(ABC):
     @abstractmethod
     def product(self, matrix: Matrix, vector: Array) -> Array:
         """A constant matrix, usually sparse, times a vector."""
+
+    @abstractmethod
+    def logsumexp(self, array: Array, axis: int = -1) -> Array:
+        """The log of the summed exponentials along an axis, which stays, with length one."""
+
+    def log_softmax(self, scores: Array, axis: int = -1) -> Array:
+        """The log-probabilities of a log-linear distribution along an axis."""
+        return scores - self.logsumexp(scores, axis)
 
     @contextmanager
     def energy(self, scale: float) -> Iterator[Energy]:

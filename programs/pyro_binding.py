@@ -14,7 +14,7 @@ from gramzoo.corpora import Corpus
 from gramzoo.programs.energy import Matrix
 from gramzoo.programs.model import Model
 from gramzoo.programs.namespace import Namespace
-from gramzoo.programs.sites import HYPERPRIOR_SCALE
+from gramzoo.programs.sites import HYPERPRIOR_SCALE, one_hot
 from gramzoo.structures.compiled import Floats
 from gramzoo.structures.structure import Structure
 
@@ -93,6 +93,9 @@ class PyroNamespace(Namespace):
 
     The site of some rows holds log-gamma variables, of which the statement returns the normalised form. So to
     condition on rows, give their log-probabilities, with any finite number in forbidden cells.
+
+    The site of a choice holds Gumbel noise, and the option with the highest noise plus log-probability is taken.
+    That is an exact draw, and leaves every site continuous, as autoguides need. Gradients pass straight through.
     """
 
     def __init__(self, sample_hyperparameters: bool = False) -> None:
@@ -107,6 +110,12 @@ class PyroNamespace(Namespace):
     def weights(self, name: str, shape: tuple[int, ...], precision: float) -> torch.Tensor:
         prior = pyro.distributions.Normal(self.array(np.zeros(shape)), precision**-0.5)
         return pyro.sample(name, prior.to_event(len(shape)))
+
+    def choice(self, name: str, probabilities: Floats) -> torch.Tensor:
+        prior = pyro.distributions.Gumbel(self.array(np.zeros(probabilities.shape)), 1.0)
+        scores = self.array(probabilities).log() + pyro.sample(name, prior.to_event(probabilities.ndim))
+        soft = scores.softmax(-1)
+        return self.array(one_hot(scores.detach().numpy())) + (soft - soft.detach())
 
     def hyperparameter(self, name: str, value: float) -> float | torch.Tensor:
         if not self.sample_hyperparameters:
@@ -125,6 +134,9 @@ class PyroNamespace(Namespace):
 
     def product(self, matrix: Matrix, vector: torch.Tensor) -> torch.Tensor:
         return _Product.apply(matrix, vector) + vector[:0].sum()  # The empty sum is for Pyro, as in `Summed`.
+
+    def logsumexp(self, array: torch.Tensor, axis: int = -1) -> torch.Tensor:
+        return array.logsumexp(axis, keepdim=True)
 
 
 def pyro_model(

@@ -52,6 +52,24 @@ class Weights:
         return -0.5 * self.precision * float(np.vdot(value, value))
 
 
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """One option for each row, held as a one-hot vector or, while it is uncertain, as the options' probabilities."""
+
+    probabilities: Floats
+
+    def centre(self) -> Floats:
+        return self.probabilities
+
+    def draw(self, random: np.random.Generator) -> Floats:
+        return one_hot(log_normalised(self.probabilities) + random.gumbel(size=self.probabilities.shape))
+
+
+def one_hot(scores: Floats) -> Floats:
+    """One for the highest score of each row, else zero."""
+    return (np.arange(scores.shape[-1]) == scores.argmax(axis=-1, keepdims=True)).astype(np.float64)
+
+
 @dataclass(frozen=True)
 class Hyperparameter:
     """A positive number that keeps its stated value unless a sampler is asked to resample it."""
@@ -69,4 +87,4 @@ class Hyperparameter:
         return -0.5 * float(np.log(value / self.value) / HYPERPRIOR_SCALE) ** 2
 
 
-Site = Rows | Weights | Hyperparameter
+Site = Rows | Weights | Choice | Hyperparameter

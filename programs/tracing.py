@@ -9,7 +9,7 @@ import numpy as np
 
 from gramzoo.programs.energy import Energy, Matrix
 from gramzoo.programs.namespace import Namespace
-from gramzoo.programs.sites import Hyperparameter, Rows, Site, Values, Weights
+from gramzoo.programs.sites import Choice, Hyperparameter, Rows, Site, Values, Weights
 from gramzoo.structures.compiled import Floats
 from gramzoo.structures.structure import Structure, Tables
 
@@ -64,6 +64,9 @@ class Trace(Namespace):
     def weights(self, name: str, shape: tuple[int, ...], precision: float) -> Floats:
         return self._declare(name, Weights(shape, precision))
 
+    def choice(self, name: str, probabilities: Floats) -> Floats:
+        return self._declare(name, Choice(self.array(probabilities)))
+
     def hyperparameter(self, name: str, value: float) -> float:
         return float(self._declare(name, Hyperparameter(float(value))))
 
@@ -79,6 +82,9 @@ class Trace(Namespace):
 
     def product(self, matrix: Matrix, vector: Floats) -> Floats:
         return matrix @ vector
+
+    def logsumexp(self, array: Floats, axis: int = -1) -> Floats:
+        return np.logaddexp.reduce(array, axis, keepdims=True)
 
     @contextmanager
     def energy(self, scale: float) -> Iterator[Energy]:

@@ -20,7 +20,11 @@ class Guide(NamedTuple):
 
 
 class Block(ABC):
-    """Updates take the current trace and return new values. Blocks hold no state, so chains share them."""
+    """Updates take the current trace and return new values.
+
+    Blocks hold no state, so chains share them. What one must remember for a chain, such as a step size, it returns
+    among the values under a name that is no site's.
+    """
 
     names: list[str]
 
@@ -47,6 +51,14 @@ class Block(ABC):
     @abstractmethod
     def divergence(self, trace: Trace, counts: Counts) -> float:
         """What the evidence lower bound loses for that distribution, given the trace at its effective values."""
+
+    def ascend(self, trace: Trace, counts: Counts, prior: bool) -> Values:
+        """EM's update. It differs from ``maximize`` for sites that EM keeps a distribution over."""
+        return self.maximize(trace, counts, prior)
+
+    def tune(self, trace: Trace, counts: Counts, random: np.random.Generator) -> Values:
+        """Adapt ``draw`` to the counts. This need not preserve the posterior, so no draw that counts comes before."""
+        return {}
 
     def log_joint(self, trace: Trace, counts: Counts) -> float:
         """What to add to the score of an assignment to get the log joint that samplers record."""

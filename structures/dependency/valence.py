@@ -50,15 +50,11 @@ class Valence(Trees):
         super().__init__(lengths)
         self.classes = as_integers(classes, "classes").copy()
         if len(self.classes) != self.layout.words:
-            raise ValueError(
-                f"there must be {self.layout.words} classes, one per word, not {len(self.classes)}"
-            )
+            raise ValueError(f"there must be {self.layout.words} classes, one per word, not {len(self.classes)}")
         if not 0 <= self.classes.min(initial=0) <= self.classes.max(initial=0) < class_count:
             raise ValueError(f"classes must lie between 0 and {class_count - 1}")
         if valences < 0 or (sizes is not None and (len(sizes) != 2 or min(sizes) < 1)):
-            raise ValueError(
-                f"valences must be at least 0 and sizes two positive numbers, not {valences} and {sizes}"
-            )
+            raise ValueError(f"valences must be at least 0 and sizes two positive numbers, not {valences} and {sizes}")
         self.class_count, self.valences = class_count, valences
         self.sizes = None if sizes is None else (sizes[LEFT], sizes[RIGHT])
         self.offsets = self._checked(offsets)
@@ -80,6 +76,9 @@ class Valence(Trees):
         other.offsets = self._checked(offsets)
         return other
 
+    def offset(self, assignment: Ints) -> float:
+        return 0.0 if self.offsets is None else float(self.offsets[self.layout.used_cells(assignment)].sum())
+
     def select(self, sentences: Ints) -> Self:
         sentences = as_integers(sentences, "sentences")
         return type(self)(
@@ -98,9 +97,7 @@ class Valence(Trees):
         arcs = np.zeros(self.layout.cells) if self.offsets is None else self.offsets.copy()
         _add_arc_scores(self.layout.word_starts, self.classes, tables["root"], tables["attach"], arcs)
         columns = [tables[name].reshape(self.class_count, -1) for name in self._factor_shapes]
-        return self._eisner.answer(
-            query, arcs, np.hstack([np.empty((self.class_count, 0)), *columns]), random
-        )
+        return self._eisner.answer(query, arcs, np.hstack([np.empty((self.class_count, 0)), *columns]), random)
 
     def _best_heads(self, arcs: Floats) -> Ints:
         return Eisner(self.layout).answer(BEST, arcs).heads
@@ -113,9 +110,7 @@ class Valence(Trees):
         answer = self._answer(MARGINALS, potentials)
         counts = {name: np.zeros(self.shapes[name]) for name in ("root", "attach")}
         lengths = np.empty(len(self))
-        _tally_arcs(
-            self.layout.word_starts, self.classes, answer.marginals, counts["root"], counts["attach"], lengths
-        )
+        _tally_arcs(self.layout.word_starts, self.classes, answer.marginals, counts["root"], counts["attach"], lengths)
         columns = np.split(answer.factor_counts, [4 * self.valences], axis=1)
         for name, table in zip(("decision", "size"), columns, strict=True):
             if name in self.shapes:
@@ -138,9 +133,7 @@ def _add_arc_scores(word_starts: Ints, classes: Ints, root: Floats, attach: Floa
         for head in range(start, end):
             for word in range(start, end):
                 side = RIGHT if word > head else LEFT
-                arcs[cell] += (
-                    root[classes[word]] if word == head else attach[classes[head], side, classes[word]]
-                )
+                arcs[cell] += root[classes[word]] if word == head else attach[classes[head], side, classes[word]]
                 cell += 1
 
 
