@@ -1,4 +1,5 @@
 PYTHON ?= python3
+DATA ?= $(GRAMZOO_DATA)
 BIN := .venv/bin
 LAYERS := corpora structures programs models inference storage evaluation cli
 
@@ -19,7 +20,7 @@ lint: .venv/installed
 
 benchmark: .venv/installed
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[benchmark]"
-	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/run.py "$(DATA)"
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

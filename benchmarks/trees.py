@@ -83,12 +83,8 @@ def measure(data: Path) -> list[tuple[str, float, str, float]]:
     # marginals.
     zeros = {name: np.zeros(shape) for name, shape in valence.shapes.items()}
     np.testing.assert_allclose(valence.marginals(zeros), expected, atol=1e-9)
-    np.testing.assert_array_equal(
-        projective.count(projective.best(arcs)[1])["arcs"], _unpadded(argmax(), lengths)
-    )
-    np.testing.assert_array_equal(
-        non_projective.best(arcs)[1], np.concatenate([heads[1:] for heads in ufal()])
-    )
+    np.testing.assert_array_equal(projective.count(projective.best(arcs)[1])["arcs"], _unpadded(argmax(), lengths))
+    np.testing.assert_array_equal(non_projective.best(arcs)[1], np.concatenate([heads[1:] for heads in ufal()]))
 
     peer = {
         "marginals": ("torch-struct, first order", best_time(marginals)),

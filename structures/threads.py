@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
 import numba
-import scipy.linalg  # noqa: F401  Loads the BLAS that kernels call, so that it can be found and limited.
+import scipy.linalg  # noqa: F401  Loads SciPy's own BLAS, so that it can be found and limited.
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -27,25 +27,24 @@ def _pool(process: int) -> ThreadPoolExecutor:
 _native_pools = cache(ThreadpoolController)
 
 
+def _current_budget() -> int:
+    return _budget.get() or numba.config.NUMBA_DEFAULT_NUM_THREADS
+
+
 @contextmanager
-def use_threads(count: int | None = None) -> Iterator[int]:
+def use_threads(count: int | None = None) -> Iterator[None]:
     """Within the block, let gramzoo use ``count`` threads; by default the enclosing budget, or every core.
 
     BLAS is held to one thread meanwhile. Its own threads would fight ours and make sums depend on their number.
     """
     if count is not None and count < 1:
         raise ValueError(f"threads must be at least 1, not {count}")
-    enclosing = _budget.get()
-    budget = count or enclosing or numba.config.NUMBA_DEFAULT_NUM_THREADS
-    token = _budget.set(budget)
-    try:
-        if enclosing is None:
-            with _native_pools().limit(limits=1, user_api="blas"):
-                yield budget
-        else:
-            yield budget
-    finally:
-        _budget.reset(token)
+    with nullcontext() if _budget.get() else _native_pools().limit(limits=1, user_api="blas"):
+        token = _budget.set(count or _current_budget())
+        try:
+            yield
+        finally:
+            _budget.reset(token)
 
 
 def map_threads(function: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
@@ -67,13 +66,13 @@ def map_threads(function: Callable[[Item], Output], items: Sequence[Item]) -> li
             for _ in pending:  # After a failure, leave the other threads nothing to start.
                 pass
 
-    with use_threads() as budget:
-        workers = max(1, min(budget, len(items)))
-        helpers = [_pool(os.getpid()).submit(work, budget // workers) for _ in range(workers - 1)]
-        try:
-            work(budget // workers)
-        finally:
-            wait(helpers)
-        for helper in helpers:
-            helper.result()
+    budget = _current_budget()
+    workers = max(1, min(budget, len(items)))
+    helpers = [_pool(os.getpid()).submit(work, budget // workers) for _ in range(workers - 1)]
+    try:
+        work(budget // workers)
+    finally:
+        wait(helpers)
+    for helper in helpers:
+        helper.result()
     return [outputs[index] for index in range(len(items))]

@@ -1,10 +1,12 @@
-"""Eight floats as one value inside kernels.
+"""A few floats as one value inside kernels.
 
-The compiler vectorises long loops well, but not loops over a few dozen tags, and it keeps no running sums in
-registers across them. These vectors say it outright. LLVM maps them onto whatever registers the processor has.
-Rows of the arrays that they touch must be contiguous, and padded to a multiple of ``WIDTH``.
+numba vectorises long loops well, but not the many short ones over a few dozen tags or spans, whose running totals
+belong in registers. These vectors say it outright, and LLVM maps them onto whatever the processor has. They exist
+only in compiled code, and nothing checks bounds. There are two sizes: ``WIDTH`` for tables whose rows are padded to
+it, and ``LANES`` for flat charts.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +20,10 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from gramzoo.structures.compiled import Floats
 
 WIDTH = 8
-_IR = ir.VectorType(ir.DoubleType(), WIDTH)
+LANES = 16
+
+# With any flag set, numba adds none of its own; reassociation would cancel the rounding trick in ``exp``.
+_FUSED = ("contract",)
 
 
 def padded(size: int) -> int:
@@ -40,51 +45,85 @@ def aligned_zeros(rows: int, columns: int) -> Floats:
 
 
 class _Vector(types.Type):
-    pass
+    def __init__(self, size: int) -> None:
+        super().__init__(f"gramzoo.Vector{size}")
+        self.size = size
 
 
-_vector = _Vector("gramzoo.Vector")
-register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _IR))
+def _machine_type(size: int) -> Any:
+    return ir.VectorType(ir.DoubleType(), size)
+
+
+register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _machine_type(kind.size)))
 
 
 def _shuffle(builder: Any, value: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), lanes))
+    return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any, column: Any) -> Any:
-    array = context.make_array(kind)(context, builder, array)
-    return builder.bitcast(cgutils.get_item_pointer(context, builder, kind, array, [row, column]), _IR.as_pointer())
+def _address(context: Any, builder: Any, kind: Any, array: Any, indices: Any, size: int) -> Any:
+    cell = cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), indices)
+    return builder.bitcast(cell, _machine_type(size).as_pointer())
 
 
-@intrinsic
-def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
-    """``array[row, column:column + WIDTH]``."""
-
+def _loading(size: int, kind: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=8)
+        return builder.load(_address(context, builder, kind, arguments[0], arguments[1:], size), align=8)
 
-    return _vector(array, types.intp, types.intp), emit
+    return _Vector(size)(kind, *[types.intp] * kind.ndim), emit
 
 
-@intrinsic
-def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
-    """``array[row, column:column + WIDTH] = value``."""
-
+def _storing(kind: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[3], _address(context, builder, array, *arguments[:3]), align=8)
+        array, *indices, value = arguments
+        builder.store(value, _address(context, builder, kind, array, indices, vector.size), align=8)
 
-    return types.none(array, types.intp, types.intp, _vector), emit
+    return types.none(kind, *[types.intp] * kind.ndim, vector), emit
+
+
+def _repeating(size: int) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(ir.Constant(_machine_type(size), None), arguments[0], ir.IntType(32)(0))
+        return _shuffle(builder, first, [0] * size)
+
+    return _Vector(size)(types.float64), emit
+
+
+# table[row, column : column + WIDTH], and one number in each of WIDTH lanes.
+load = intrinsic(lambda typing, table, row, column: _loading(WIDTH, table))
+store = intrinsic(lambda typing, table, row, column, vector: _storing(table, vector))
+repeated = intrinsic(lambda typing, number: _repeating(WIDTH))
+
+# chart[index : index + LANES], and one number in each of LANES lanes.
+load_lanes = intrinsic(lambda typing, chart, index: _loading(LANES, chart))
+store_lanes = intrinsic(lambda typing, chart, index, vector: _storing(chart, vector))
+in_lanes = intrinsic(lambda typing, number: _repeating(LANES))
+
+
+def _define_operator(function: Callable[..., Any], instruction: str) -> None:
+    @type_callable(function)
+    def infer(context: Any) -> Any:
+        return lambda first, second: first if isinstance(first, _Vector) and first == second else None
+
+    @lower_builtin(function, _Vector, _Vector)
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments, flags=_FUSED)
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
+
+
+def _larger(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", first, second), first, second)
 
 
 @intrinsic
-def repeated(typing: Any, number: Any) -> Any:
-    """One number in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(ir.Constant(_IR, None), arguments[0], ir.IntType(32)(0))
-        return _shuffle(builder, first, [0] * WIDTH)
-
-    return _vector(types.float64), emit
+def larger(typing: Any, first: Any, second: Any) -> Any:
+    """The larger in each lane; ``second`` where ``first`` is NaN."""
+    return first(first, first), lambda context, builder, signature, arguments: _larger(builder, *arguments)
 
 
 @intrinsic
@@ -92,25 +131,53 @@ def summed(typing: Any, vector: Any) -> Any:
     """The sum of the lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = arguments[0]
-        for distance in (4, 2, 1):
-            value = builder.fadd(value, _shuffle(builder, value, [lane ^ distance for lane in range(WIDTH)]))
+        value, distance = arguments[0], vector.size
+        while distance := distance // 2:
+            value = builder.fadd(value, _shuffle(builder, value, [lane ^ distance for lane in range(vector.size)]))
         return builder.extract_element(value, ir.IntType(32)(0))
 
-    return types.float64(_vector), emit
+    return types.float64(vector), emit
 
 
-def _lanewise(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
-    type_callable(function)(lambda context: lambda left, right: _vector if left == right == _vector else None)
-    lower_builtin(function, _vector, _vector)(lambda context, builder, signature, pair: emit(builder, *pair))
+@intrinsic
+def log(typing: Any, vector: Any) -> Any:
+    """The natural logarithm of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(arguments[0].type, [arguments[0].type])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, f"llvm.log.v{vector.size}f64"), arguments
+        )
+
+    return vector(vector), emit
 
 
-def larger(left: Any, right: Any) -> Any:
-    """The larger of two vectors in each lane. Like the rest of this module, it exists only inside kernels."""
-    raise TypeError("vectors exist only inside kernels")
+@intrinsic
+def exp(typing: Any, vector: Any) -> Any:
+    """The exponential of lanes below 709. It is exactly 0 below -709, and for the NaN of ``-inf - -inf``.
 
+    LLVM would call the C library once per lane. This computes ``2 ** power * exp(remainder)`` in all at once.
+    """
 
-_lanewise(operator.add, lambda builder, left, right: builder.fadd(left, right, flags=["contract"]))
-_lanewise(operator.mul, lambda builder, left, right: builder.fmul(left, right, flags=["contract"]))
-_lanewise(operator.truediv, lambda builder, left, right: builder.fdiv(left, right))
-_lanewise(larger, lambda builder, left, right: builder.select(builder.fcmp_ordered(">", left, right), left, right))
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        floats, integers = _machine_type(vector.size), ir.VectorType(ir.IntType(64), vector.size)
+
+        def constant(value: float) -> Any:
+            return ir.Constant(floats, [value] * vector.size)
+
+        def multiply_add(first: Any, second: Any, addend: Any) -> Any:
+            return builder.fadd(builder.fmul(first, second, flags=_FUSED), addend, flags=_FUSED)
+
+        exponent = _larger(builder, arguments[0], constant(-1023 * math.log(2)))
+        # Adding 2 ** 52 rounds to a whole number and leaves it in the low bits; 1023 is a float's exponent bias.
+        rounder = constant(2.0**52 + 1023)
+        biased = multiply_add(exponent, constant(1 / math.log(2)), rounder)
+        power = builder.fsub(biased, rounder, flags=_FUSED)
+        remainder = multiply_add(power, constant(-math.log(2)), exponent)
+        series = constant(1 / math.factorial(12))
+        for degree in reversed(range(12)):
+            series = multiply_add(series, remainder, constant(1 / math.factorial(degree)))
+        scale = builder.shl(builder.bitcast(biased, integers), ir.Constant(integers, [52] * vector.size))
+        return builder.fmul(series, builder.bitcast(scale, floats), flags=_FUSED)
+
+    return vector(vector), emit

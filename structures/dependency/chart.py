@@ -23,8 +23,8 @@ from gramzoo.structures.dependency.grammar import (
     Grammar,
     Records,
 )
-from gramzoo.structures.dependency.lanes import LANES, exp, load, log, maximum, repeat, store
 from gramzoo.structures.dependency.queries import BEST, MARGINALS, PARTITION, Answer, Question
+from gramzoo.structures.vectors import LANES, exp, in_lanes, larger, load_lanes, log, store_lanes
 
 # What a chart holds: summed weights, scaled so that no arc exceeds 1; their logarithms; or the best score.
 _SCALED, _LOG, _MAX = range(3)
@@ -78,7 +78,7 @@ def _aligned(size: int) -> Floats:
 @inlined
 def _set(array: Floats, start: int, end: int, value: float) -> None:
     for position in range(start, end, LANES):
-        store(array, position, repeat(value))
+        store_lanes(array, position, in_lanes(value))
 
 
 @bare_kernel
@@ -99,9 +99,7 @@ def _lay_out(grammar: Grammar, batch: _Batch, factors: int) -> tuple[int, int, i
         steps += 1
     for head in range(batch.length):
         for word in range(batch.length):
-            number = (RIGHT if head < word else LEFT if head > word else ROOT) * grammar.longest + abs(
-                head - word
-            )
+            number = (RIGHT if head < word else LEFT if head > word else ROOT) * grammar.longest + abs(head - word)
             batch.places[head, word] = batch.offsets[number] + min(head, word) * batch.slots
     return given, size, steps
 
@@ -141,7 +139,7 @@ def _fill(
                 ]
     if holds == _SCALED:
         for position in range(0, given, LANES):
-            store(chart, position, exp(load(chart, position)))
+            store_lanes(chart, position, exp(load_lanes(chart, position)))
 
 
 @bare_kernel
@@ -187,31 +185,35 @@ def _inside(grammar: Grammar, batch: _Batch, steps: int, chart: Floats, holds: i
         arc_offset = 0 if arc == NO_ARC else batch.offsets[arc * grammar.longest + row.width]
         for position in range(0, _row_cells(batch, row), LANES):
             if holds == _SCALED:
-                total = repeat(0.0)
+                total = in_lanes(0.0)
                 for index in range(products):
-                    total = total + load(chart, parts[index, 0] + position) * load(
+                    total = total + load_lanes(chart, parts[index, 0] + position) * load_lanes(
                         chart, parts[index, 1] + position
                     )
             else:
-                total = repeat(-np.inf)
+                total = in_lanes(-np.inf)
                 for index in range(products):
-                    score = load(chart, parts[index, 0] + position) + load(chart, parts[index, 1] + position)
-                    total = maximum(score, total)
+                    score = load_lanes(chart, parts[index, 0] + position) + load_lanes(
+                        chart, parts[index, 1] + position
+                    )
+                    total = larger(score, total)
             if holds == _LOG:
-                relative = repeat(0.0)
+                relative = in_lanes(0.0)
                 for index in range(products):
-                    score = load(chart, parts[index, 0] + position) + load(chart, parts[index, 1] + position)
+                    score = load_lanes(chart, parts[index, 0] + position) + load_lanes(
+                        chart, parts[index, 1] + position
+                    )
                     relative = relative + exp(score - total)
                 total = total + log(relative)
             if arc != NO_ARC:
-                weight = load(chart, arc_offset + position)
+                weight = load_lanes(chart, arc_offset + position)
                 total = total * weight if holds == _SCALED else total + weight
-            store(chart, offset + position, total)
+            store_lanes(chart, offset + position, total)
 
 
 @inlined
 def _add(array: Floats, index: int, amount: Any) -> None:
-    store(array, index, load(array, index) + amount)
+    store_lanes(array, index, load_lanes(array, index) + amount)
 
 
 @bare_kernel
@@ -219,25 +221,25 @@ def _outside(
     grammar: Grammar, batch: _Batch, steps: int, chart: Floats, holds: int, parts: Ints, posterior: Floats
 ) -> None:
     """Hand each span's posterior probability down to its parts, in proportion to their share of its value."""
-    smallest = repeat(np.finfo(np.float64).tiny)
+    smallest = in_lanes(np.finfo(np.float64).tiny)
     for step in range(steps - 1, -1, -1):
         row, offset = grammar.rows[grammar.order[step]], batch.offsets[grammar.order[step]]
         arc, products = row.arc, _products(grammar, batch, row, parts)
         arc_offset = 0 if arc == NO_ARC else batch.offsets[arc * grammar.longest + row.width]
         for position in range(0, _row_cells(batch, row), LANES):
-            mass, total = load(posterior, offset + position), load(chart, offset + position)
-            weight = repeat(1.0 if holds == _SCALED else 0.0)
+            mass, total = load_lanes(posterior, offset + position), load_lanes(chart, offset + position)
+            weight = in_lanes(1.0 if holds == _SCALED else 0.0)
             if arc != NO_ARC:
-                weight = load(chart, arc_offset + position)
+                weight = load_lanes(chart, arc_offset + position)
                 _add(posterior, arc_offset + position, mass)
             if holds == _SCALED:
-                mass = mass * weight / maximum(total, smallest)
+                mass = mass * weight / larger(total, smallest)
             for index in range(products):
                 first, second = parts[index, 0] + position, parts[index, 1] + position
                 if holds == _SCALED:
-                    share = mass * (load(chart, first) * load(chart, second))
+                    share = mass * (load_lanes(chart, first) * load_lanes(chart, second))
                 else:
-                    share = mass * exp(load(chart, first) + load(chart, second) + weight - total)
+                    share = mass * exp(load_lanes(chart, first) + load_lanes(chart, second) + weight - total)
                 _add(posterior, first, share)
                 _add(posterior, second, share)
 
@@ -252,9 +254,7 @@ def _uniform(seed: Any, draw: int) -> float:
 
 
 @kernel
-def _trace(
-    grammar: Grammar, batch: _Batch, question: Question, chart: Floats, holds: int, heads: Ints
-) -> None:
+def _trace(grammar: Grammar, batch: _Batch, question: Question, chart: Floats, holds: int, heads: Ints) -> None:
     """Follow the best product, or a random one, from each whole tree down, writing arcs to ``heads``."""
     # One queue for the whole batch lets the processor overlap spans that do not depend on each other. Each
     # waiting span holds an arc of its own, so the ring never fills.

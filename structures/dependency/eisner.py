@@ -7,10 +7,11 @@ import numpy as np
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency.chart import parse_batches
 from gramzoo.structures.dependency.grammar import LONGEST_BY_CONSTITUENTS, Grammar, eisner_grammar
-from gramzoo.structures.dependency.lanes import LANES
-from gramzoo.structures.dependency.layout import Layout, cut_tasks, run_tasks
+from gramzoo.structures.dependency.layout import Layout, cut_tasks
 from gramzoo.structures.dependency.queries import NO_FACTORS, Answer, Question, blank_answer
 from gramzoo.structures.structure import require_analyses
+from gramzoo.structures.threads import map_threads
+from gramzoo.structures.vectors import LANES
 
 # A batch is as many sentences as keep its chart within a core's cache; a long sentence goes alone.
 _CHART_CELLS = 2**18
@@ -64,9 +65,7 @@ class Eisner:
     ) -> Answer:
         """Answer a query under flat arc scores and a ``[class, factor]`` table; ``random`` is for samples."""
         layout, sentences = self.layout, self.layout.longest_first
-        seeds = (
-            random.integers(2**64, size=len(layout), dtype=np.uint64) if random else np.empty(0, np.uint64)
-        )
+        seeds = random.integers(2**64, size=len(layout), dtype=np.uint64) if random else np.empty(0, np.uint64)
         question = Question(layout.word_starts, layout.cell_starts, arcs, self.classes, factors, seeds)
         answer = blank_answer(layout, query, factors)
 
@@ -77,7 +76,7 @@ class Eisner:
             parse_batches(grammar, question, query, sentences, batch_starts, own)
             return own.factor_counts
 
-        for counts in run_tasks(run, self._tasks):
+        for counts in map_threads(run, self._tasks):
             answer.factor_counts[:] += counts
         require_analyses(answer.scores)
         return answer

@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency.arborescence import best_trees
 from gramzoo.structures.dependency.eisner import Eisner
-from gramzoo.structures.dependency.layout import Layout, as_integers, as_scores, cut_tasks, run_tasks
+from gramzoo.structures.dependency.layout import Layout, as_integers, as_scores, cut_tasks
 from gramzoo.structures.dependency.matrix_tree import sum_trees
 from gramzoo.structures.dependency.queries import BEST, MARGINALS, PARTITION, SAMPLE, Answer, blank_answer
 from gramzoo.structures.structure import Structure, Tables, require_analyses
+from gramzoo.structures.threads import map_threads
 
 
 class Trees(Structure):
@@ -144,6 +145,6 @@ class NonProjective(_FirstOrder):
             else:
                 sum_trees(sentences, *corpus, uniforms, answer.scores, answer.heads, answer.marginals)
 
-        run_tasks(run, self._tasks)
+        map_threads(run, self._tasks)
         require_analyses(answer.scores)
         return answer

@@ -5,22 +5,16 @@ d]`` is the arc from the root to ``d``. An assignment has one head per word: 1-b
 for the root.
 """
 
-from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gramzoo.structures.compiled import Floats, Ints, kernel
-from gramzoo.structures.threads import map_threads
-
-Task = TypeVar("Task")
-Output = TypeVar("Output")
 
 # A task must outlast waking a thread. Costs are in units of roughly a nanosecond.
-_LEAST_TASK_COST = 300_000
+_LEAST_TASK_COST = 600_000
 _MOST_TASKS = 32
 
 
@@ -154,8 +148,3 @@ def cut_tasks(costs: Floats) -> list[tuple[int, int]]:
     task_cost = max(_LEAST_TASK_COST, costs.sum() / _MOST_TASKS)
     firsts = np.flatnonzero(np.diff(spent // task_cost, prepend=-1))
     return list(pairwise([*firsts.tolist(), len(costs)]))
-
-
-def run_tasks(function: Callable[[Task], Output], tasks: Sequence[Task]) -> list[Output]:
-    """``map_threads``, without its overhead where there is nothing to share."""
-    return map_threads(function, tasks) if len(tasks) > 1 else [function(task) for task in tasks]

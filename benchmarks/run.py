@@ -1,0 +1,32 @@
+"""Print the benchmarks as Markdown: python benchmarks/run.py DATA [SUITE...]. Run it on an idle machine."""
+
+import importlib
+import sys
+from pathlib import Path
+
+SUITES = ("tagging", "trees", "parsing", "fragments", "commands")
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def main(data: str, *suites: str) -> None:
+    for name in suites or SUITES:
+        suite = importlib.import_module(name)
+        if hasattr(suite, "report"):
+            header, *rows = suite.report(Path(data))
+        else:
+            header = ["Work", "gramzoo", "Peer", "Peer's time", "Times faster"]
+            rows = [
+                [work, _seconds(ours), peer, _seconds(theirs), f"{theirs / ours:,.{int(theirs < 10 * ours)}f}"]
+                for work, ours, peer, theirs in suite.measure(Path(data))
+            ]
+        lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+        print(f"### {name}\n", *lines, "", sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
