@@ -100,6 +100,19 @@ store_lanes = intrinsic(lambda typing, chart, index, vector: _storing(chart, vec
 in_lanes = intrinsic(lambda typing, number: _repeating(LANES))
 
 
+@intrinsic
+def prefetch(typing: Any, table: Any, row: Any, column: Any) -> Any:
+    """Start to bring a vector into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, number = _address(context, builder, table, arguments[0], arguments[1:], WIDTH), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, number(0), number(3), number(1)])  # To read, to keep, as data.
+
+    return types.none(table, types.intp, types.intp), emit
+
+
 def _define_operator(function: Callable[..., Any], instruction: str) -> None:
     @type_callable(function)
     def infer(context: Any) -> Any:

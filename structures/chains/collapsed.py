@@ -7,7 +7,7 @@ import numpy as np
 
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, choose, inlined
 from gramzoo.structures.structure import Tables
-from gramzoo.structures.vectors import WIDTH, aligned, aligned_zeros, load, repeated, store, summed
+from gramzoo.structures.vectors import WIDTH, aligned, aligned_zeros, load, prefetch, repeated, store, summed
 
 
 class Caches(NamedTuple):
@@ -127,7 +127,10 @@ def _sweep(
             if following >= 0:
                 _add_transition(counts, tag, following, -1.0)
 
+            ahead = words[min(token + 4, len(words) - 1)]
             for j in range(0, width, WIDTH):
+                prefetch(counts.emitting, ahead, j)
+                prefetch(prior.emitting, ahead, j)
                 weight = load(counts.following, previous, j) + load(prior.following, previous, j)
                 weight = weight * (load(counts.emitting, word, j) + load(prior.emitting, word, j))
                 seen = load(counts.totals, 0, j) + load(prior.totals, 0, j)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gramzoo.structures.chains.weights import ChainTables, Sums
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, choose, inlined
-from gramzoo.structures.vectors import WIDTH, aligned, aligned_zeros, load, repeated, store, summed
+from gramzoo.structures.vectors import WIDTH, aligned, aligned_zeros, load, prefetch, repeated, store, summed
 
 LANES = 32
 """Sentences side by side: enough to fill the matrix products, few enough to stay in the first-level cache."""
@@ -100,6 +100,7 @@ def _forward(
         first, end = steps[step] - base, steps[step + 1] - base
         for row in range(first, end):
             for j in range(0, width, WIDTH):
+                prefetch(emission, words[base + row], j)
                 store(forward, row, j, repeated(0.0) if step else load(start, 0, j))
         if step:
             before = steps[step - 1] - base
@@ -139,6 +140,7 @@ def forward_backward(
                 row = steps[step] + lane
                 word, slot, scale = words[row], slots[row], repeated(space.scale[row - base])
                 for j in range(0, width, WIDTH):
+                    prefetch(sums.posteriors, slots[max(0, row - active)], j)
                     future = load(backward, lane, j) if lane < continuing else repeated(1.0)
                     posterior = load(forward, row - base, j) * future
                     store(sums.posteriors, slot, j, load(sums.posteriors, slot, j) + posterior)
