@@ -8,6 +8,7 @@ import numpy as np
 from gramzoo.inference.blocks.block import Block
 from gramzoo.inference.blocks.quadratic import QuadraticBlock
 from gramzoo.inference.blocks.rows import RowsBlock, rows_of
+from gramzoo.inference.settling import settle_choices
 from gramzoo.programs.dirichlet import total_score
 from gramzoo.programs.model import Counts, Model
 from gramzoo.programs.sites import Choice, Hyperparameter, Values, Weights
@@ -54,6 +55,7 @@ class Problem:
                 raise ValueError(f"the starting value of {name!r} fits none of the program's sites: {shapes}")
         trace = self.run({**self.first.values, **self.model.start(self.data)})
         trace = self.update(trace, lambda block, trace: block.scatter(trace, random))
+        trace = settle_choices(self, trace, random)
         return self.run({**trace.values, **given}) if given else trace
 
     def update(self, trace: Trace, change: Callable[[Block, Trace], Values]) -> Trace:
