@@ -8,6 +8,8 @@ def demo() -> None:
     announce_compilation()
     print("The corpus is synthetic: English words, put together by a small grammar, so the truth is known.\n")
     _tagging()
+    _parsing()
+    print("\nOn your own text:  gramzoo fit hmm TEXT --states 17 --out RUN && gramzoo predict RUN TEXT")
 
 
 def _tagging() -> None:
@@ -40,4 +42,21 @@ def _tagging() -> None:
     print("\nThe Gibbs tagger on ambiguous words, with its confidence:\n")
     for row in (words, tags, [f"{best:.0%}" for best in probabilities.max(axis=1)]):
         print("  " + "".join(f"{cell:8}" for cell in row).rstrip())
-    print("\nOn your own text:  gramzoo fit hmm TEXT --states 17 --out RUN && gramzoo predict RUN TEXT")
+
+
+def _parsing() -> None:
+    from gramzoo.corpora.synthetic import synthetic
+    from gramzoo.evaluation import score_heads
+    from gramzoo.evaluation.baselines import baseline
+    from gramzoo.inference import fit
+    from gramzoo.inference.methods import METHODS
+    from gramzoo.models import DMV, ConvexMST
+
+    train, test = synthetic(300, seed=0), synthetic(300, seed=1)
+    print(f"\nParsers: learn from the tags of {len(train)} sentences with no trees, then find heads in new ones.\n")
+    print(f"{'':12}" + "".join(f"{method:>8}" for method in METHODS))
+    for name, model in (("convex-mst", ConvexMST()), ("dmv", DMV())):
+        scores = (score_heads(test, fit(model, train, method).predict(test)) for method in METHODS)
+        print(f"{name:12}" + "".join(f"{score.directed:>7.1f}%" for score in scores))
+    chain, rules = (score_heads(test, baseline(test, kind)).directed for kind in ("right", "rules"))
+    print(f"Untrained: each word under the next {chain:.1f}%, rules plus shortest arcs {rules:.1f}%.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import Literal, Self
 
 import numpy as np
@@ -14,11 +15,12 @@ from gramzoo.corpora.corpus import Corpus
 from gramzoo.corpora.files import PathLike, name_of, read_text
 from gramzoo.corpora.formats import is_conll
 from gramzoo.corpora.tables import Row, parse_table
-from gramzoo.corpora.tagsets import standard_case
+from gramzoo.corpora.tagsets import UNIVERSAL, standard_case
 from gramzoo.corpora.vocabulary import BLANK, Vocabulary, canonical
 
 TagColumn = Literal["upos", "xpos"]
 
+_MOST_TITLE_ROWS = 10
 _WORD_HEADING = re.compile(r"(word|form|token|headword|word ?form)s?", re.IGNORECASE)
 _TAG_HEADING = re.compile(r"([ux]?pos|(pos.?)?tag|part.of.speech|category|(word )?class)s?.?\d*", re.IGNORECASE)
 
@@ -96,7 +98,10 @@ def _file_pairs(path: PathLike, column: TagColumn) -> Iterator[tuple[str, str]]:
         return
     # Treebanks' own tags contain bars and slashes, and Penn's include the comma itself.
     between_tags = re.compile(r"\s*[,;|/]\s*|\s+" if column == "upos" else r"(?<=[\w$])[,;]\s*(?=\w)|\s+")
-    for place, (word, *cells) in _word_then_tags(parse_table(text, path), column):
+    rows = _word_then_tags(parse_table(text, path), column)
+    if not rows:
+        raise ValueError(f"{name_of(path)}: the table has a header and no words")
+    for place, (word, *cells) in rows:
         tags = [tag for cell in cells for tag in [*filter(None, between_tags.split(cell))] or cell.split()]
         if not word or not tags:
             raise ValueError(f"{place}: a dictionary row needs a word and then its tags")
@@ -106,17 +111,32 @@ def _file_pairs(path: PathLike, column: TagColumn) -> Iterator[tuple[str, str]]:
 
 
 def _word_then_tags(rows: list[Row], column: TagColumn) -> list[Row]:
-    """Drop a header, and with it the columns that are neither the word nor its tags."""
-    place, first = rows[0]
-    words = [number for number, cell in enumerate(first) if _WORD_HEADING.fullmatch(cell)]
-    tags = [number for number, cell in enumerate(first) if _TAG_HEADING.fullmatch(cell)]
-    if words and tags:
-        tags = [number for number in tags if first[number].lower() == column] or tags
-        wanted = [words[0], *tags]
-        return [(place, [cells[i] if i < len(cells) else "" for i in wanted]) for place, cells in rows[1:]]
-    below = {cell.casefold() for _, cells in rows[1:] for cell in cells[1:]}
-    in_capitals = all(cell == cell.upper() for _, cells in rows[1:] for cell in cells[1:])
-    strange = [cell for cell in first[1:] if cell.casefold() not in below and standard_case(cell) == cell]
-    if below and in_capitals and any(cell != cell.upper() for cell in strange):
-        raise ValueError(f"{place}: this looks like a header; name the columns word and tag, or delete the row")
+    """Drop a header with any title above it, and the columns that are neither the word nor its tags."""
+    for above, (_, heading) in enumerate(rows[:_MOST_TITLE_ROWS]):
+        words = [number for number, cell in enumerate(heading) if _WORD_HEADING.fullmatch(cell)]
+        tags = [number for number, cell in enumerate(heading) if _TAG_HEADING.fullmatch(cell)]
+        if words and tags:
+            wanted = [words[0], *([number for number in tags if heading[number].lower() == column] or tags)]
+            return [(place, [cells[i] if i < len(cells) else "" for i in wanted]) for place, cells in rows[above + 1 :]]
+    _refuse_if_ambiguous(rows)
     return rows
+
+
+def _refuse_if_ambiguous(rows: list[Row]) -> None:
+    """Without a header, a table must be a word and then tags. Refuse what looks otherwise."""
+    (place, first), advice = rows[0], "add a header row that names the columns word and tag"
+    below = {cell for _, cells in rows[1:] for cell in cells[1:]}
+    strange = [cell for cell in first[1:] if cell.upper() not in below and not _is_universal(cell)]
+    if below and all(cell == cell.upper() for cell in below) and any(cell != cell.upper() for cell in strange):
+        raise ValueError(f"{place}: this looks like a header; name the columns word and tag, or delete the row")
+    shares = [np.mean([*map(_is_universal, cells)]) for cells in _filled_columns(rows)]
+    if max(shares) > 0.9 and (shares[0] > 0.9 or min(shares[1:]) < 0.1):
+        raise ValueError(f"{place}: some columns hold tags and it is unclear what the others are; {advice}")
+
+
+def _filled_columns(rows: list[Row]) -> list[list[str]]:
+    return [cells for column in zip_longest(*(cells for _, cells in rows)) if (cells := [*filter(None, column)])]
+
+
+def _is_universal(cell: str) -> bool:
+    return re.split(r"[\s,;|/]", cell)[0].upper() in UNIVERSAL

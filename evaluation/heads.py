@@ -1,5 +1,6 @@
 """Scores for dependency trees, and whether two parsers' scores differ."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -86,7 +87,7 @@ def paired_bootstrap(
     return bootstrap([(ours.words, ours.directed - theirs.directed)], resamples, seed)
 
 
-def bootstrap(texts: list[tuple[Ints, Ints]], resamples: int = 10_000, seed: int = 0) -> Difference:
+def bootstrap(texts: Sequence[tuple[Ints, Ints]], resamples: int = 10_000, seed: int = 0) -> Difference:
     """The mean over texts of gains per hundred words, from each text's words and gains by sentence."""
     random, draws = np.random.default_rng(seed), np.zeros(resamples)
     for words, gains in texts:

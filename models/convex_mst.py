@@ -7,11 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.heads import upos
 from gramzoo.corpora.tagsets import UD_TO_UDT, describe_tags, family, same_tag_set
 from gramzoo.models.arc_features import feature_codes, feature_matrix, occurring
 from gramzoo.models.guidance import Guidance, GuidedParser
-from gramzoo.models.parser import Tagged, familiar, training_tags
+from gramzoo.models.parser import Tagged, familiar, require_tags, training_tags
 from gramzoo.programs import Defaults, Namespace, dot, squared
 from gramzoo.programs.energy import Affine, Energy, Latent
 from gramzoo.programs.model import Counts, require_choice, require_positive
@@ -141,10 +140,10 @@ class ConvexMST(GuidedParser[Features, Languages]):
         texts, tags = [Tagged.of(each) for each in corpora], training_tags(*corpora)
         codes = [feature_codes(tagged, tags) for tagged in texts]
         features = Features(tags, *self.choose_guidance(corpus), occurring(tags, *codes))
-        target, *source = (self._language(features, *pair) for pair in zip(texts, codes, strict=True))
-        return features, Languages(source[0], waiting=target) if source and not self.joint else Languages(
-            target, *source[:1]
-        )
+        target, *sources = (self._language(features, *pair) for pair in zip(texts, codes, strict=True))
+        if not sources:
+            return features, Languages(target)
+        return features, Languages(target, sources[0]) if self.joint else Languages(sources[0], waiting=target)
 
     def revise(self, data: Languages, values: Values) -> Languages | None:
         return Languages(data.waiting, data.target, values["weights"]) if data.waiting else None
@@ -167,17 +166,16 @@ class ConvexMST(GuidedParser[Features, Languages]):
         return {"mean_arc_length": float(counts["trees"]["arcs"] @ data.target.distances) / arcs}
 
     def describe(self, inventory: Features, values: Values) -> list[str]:
-        return [
-            f"Rules: {inventory.rules.name}. {len(inventory.codes):,} features over {describe_tags(inventory.tags.items)}."
-        ]
+        tags = describe_tags(inventory.tags.items)
+        return [f"Rules: {inventory.rules.name}. {len(inventory.codes):,} features over {tags}."]
 
 
 def in_tags_of(source: Corpus, target: Corpus) -> Corpus:
     """A source whose tags are the target's. UD tags map onto the twelve of udt; no other pair of sets does."""
-    tags, wanted = upos(source), upos(target).used()
+    tags, wanted = require_tags(source), require_tags(target).used()
     if (family(tags.used()), family(wanted)) == ("ud", "udt"):
         return source.annotated(upos=replace(tags, types=[UD_TO_UDT.get(tag, tag) for tag in tags.types]))
-    if Tagged.of(source) and Tagged.of(target) and not same_tag_set(tags.used(), wanted):
+    if not same_tag_set(tags.used(), wanted):
         raise ValueError(
             f"{source.name} has {describe_tags(tags.used())}, but {target.name} has {describe_tags(wanted)}"
         )

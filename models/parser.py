@@ -41,12 +41,7 @@ class Tagged:
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Tagged":
-        tags, kept = upos(corpus), is_word(corpus)
-        if corpus.size and tags.used() == [BLANK]:
-            raise ValueError(
-                f"{corpus.name} has no tags in its UPOS column; tag it first, with "
-                "'gramzoo fit hmm TEXT --dictionary WORDS --out TAGGER' and 'gramzoo predict TAGGER TEXT'"
-            )
+        tags, kept = require_tags(corpus), is_word(corpus)
         lengths = np.diff(kept_offsets(corpus.offsets, kept))
         for sentence in np.flatnonzero(lengths > LONGEST_SENTENCE)[:1]:
             raise ValueError(
@@ -103,6 +98,16 @@ class Parser(Model[Tags, Data], Generic[Tags, Data]):
             tables.append(table)
             cell += arcs.size
         return tables
+
+
+def require_tags(corpus: Corpus) -> Column:
+    tags = upos(corpus)
+    if corpus.size and tags.used() == [BLANK]:
+        raise ValueError(
+            f"{corpus.name} has no tags in its UPOS column; tag it first, with "
+            "'gramzoo fit hmm TEXT --dictionary WORDS --out TAGGER' and 'gramzoo predict TAGGER TEXT'"
+        )
+    return tags
 
 
 def training_tags(*corpora: Corpus) -> Vocabulary:

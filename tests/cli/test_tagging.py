@@ -82,7 +82,7 @@ def test_a_pipe_in_an_ascii_locale_loads_neither_torch_nor_jax(gramzoo):
 def test_the_demo_shows_every_method(gramzoo):
     output = gramzoo("demo")
     assert "synthetic" in output
-    assert all(f"\n{method} " in output for method in ("em", "gibbs", "svi", "cd"))
+    assert all(f"\n{name} " in output for name in ("em", "gibbs", "svi", "cd", "dmv", "convex-mst"))
 
 
 @pytest.mark.parametrize(("column", "least", "margin"), [("upos", 84, 4), ("xpos", 81, 0)])
