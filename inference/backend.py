@@ -28,6 +28,9 @@ class Backend(ABC, Generic[State]):
     default_steps: ClassVar[int]
     default_chains: ClassVar[int] = 1
     sampler: ClassVar[bool] = False
+    """A sampler's records say with ``warmup`` whether the step is not yet a draw, and have a ``log_joint``."""
+    concurrent: ClassVar[bool] = True
+    """Whether chains can run side by side on threads."""
 
     def resolve(self, problem: Problem, steps: int) -> Self:
         """A copy with every setting that was left open decided; or a refusal, before any work is done."""
@@ -44,6 +47,10 @@ class Backend(ABC, Generic[State]):
     @abstractmethod
     def estimate(self, problem: Problem, state: State) -> Values:
         """The values to predict with."""
+
+    def snapshot(self, problem: Problem, state: State, random: np.random.Generator) -> Trace | None:
+        """For a sampler, the program at a posterior draw of all its sites. The state must not change."""
+        return None
 
     def converged(self, records: Sequence[Record]) -> bool:
         return False

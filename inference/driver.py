@@ -2,14 +2,16 @@
 
 import threading
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gramzoo.corpora import Corpus
 from gramzoo.inference.backend import Backend, Record
+from gramzoo.inference.draws import DrawKeeper, sample_of
 from gramzoo.inference.methods import method_named
 from gramzoo.inference.problem import Problem
 from gramzoo.inference.progress import Report, progress_bars
@@ -28,6 +30,7 @@ def fit(
     steps: int | None = None,
     seed: int = 0,
     start: Values | None = None,
+    keep: Collection[str] = (),
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Result:
@@ -35,7 +38,8 @@ def fit(
 
     ``steps`` runs exactly that many, warm-up included; without it an optimiser stops once it has converged.
     For optimisers ``chains`` counts restarts, of which the one with the best objective predicts. ``start`` gives
-    starting values by site. One seed gives one result, whatever the number of ``threads``.
+    starting values by site. ``keep`` names large tables, such as "emission", whose draws a sampler should keep.
+    One seed gives one result, whatever the number of ``threads``.
 
     >>> from gramzoo.models import BayesianHMM
     >>> sentences = [[article, noun] for article in ("a", "the") for noun in ("cat", "dog", "hen")] * 20
@@ -51,6 +55,8 @@ def fit(
     require_count("chains", chains)
     require_count("steps", most_steps)
     require_count("seed", seed, least=0)
+    if keep and not method.sampler:
+        raise ValueError(f"{method.name} has no draws to keep")
 
     began = time.perf_counter()
     corpus = model.usable(corpus)
@@ -61,13 +67,15 @@ def fit(
             problem = Problem(model, data)
             method = method.resolve(problem, most_steps)
             with progress_bars(progress, method.name, chains, most_steps) as report:
-                job = _Job(problem, method, most_steps, steps is None, start, report, threading.Event())
+                keeper = partial(DrawKeeper, problem, inventory, corpus, keep, chains)
+                job = _Job(problem, method, most_steps, steps is None, start, chains > 1, keeper, report)
                 try:
-                    finished = map_threads(job.run, list(enumerate(seeds.spawn(chains))))
+                    numbered = list(enumerate(seeds.spawn(chains)))
+                    finished = tuple(map_threads(job.run, numbered) if method.concurrent else map(job.run, numbered))
                 finally:
                     job.abandoned.set()
             size, seconds = (len(corpus), corpus.size), time.perf_counter() - began
-            result = Result(model, inventory, method, int(seed), tuple(finished), *size, seconds)
+            result = Result(model, inventory, method, int(seed), finished, *size, seconds)
             data = model.revise(data, result.values)
     return result
 
@@ -79,26 +87,41 @@ class _Job:
     steps: int
     stop_early: bool
     start: Values | None
+    compared: bool
+    keeper: Callable[[np.random.Generator], DrawKeeper]
     report: Report
-    abandoned: threading.Event
+    abandoned: threading.Event = field(default_factory=threading.Event)
 
     def run(self, numbered_seed: tuple[int, np.random.SeedSequence]) -> Chain:
-        number, seed = numbered_seed
-        problem, method, random = self.problem, self.method, np.random.default_rng(seed)
-        records: list[Record] = []
         try:
-            state = method.init(problem, problem.start(random, self.start), random)
-            while len(records) < self.steps and not (self.stop_early and method.converged(records)):
-                if self.abandoned.is_set():
-                    return Chain({}, {}, False)  # Another chain has failed, and its error is on its way.
-                state, record = method.step(problem, state, random)
-                if not np.isfinite(record[method.objective]):
-                    raise ValueError(f"the {method.objective} is not a finite number at step {len(records) + 1}")
-                records.append(record)
-                self.report(number, len(records), record[method.objective])
+            return self._run(*numbered_seed)
         except BaseException:
             self.abandoned.set()
             raise
+
+    def _run(self, number: int, seed: np.random.SeedSequence) -> Chain:
+        problem, method, random = self.problem, self.method, np.random.default_rng(seed)
+        keeper = self.keeper(random.spawn(1)[0]) if method.sampler else None
+        state = method.init(problem, problem.start(random, self.start), random)
+        records: list[Record] = []
+        warmup = 0
+        while len(records) < self.steps and not (self.stop_early and method.converged(records)):
+            if self.abandoned.is_set():
+                return Chain({}, {}, False)  # Another chain has failed, and its error is on its way.
+            state, record = method.step(problem, state, random)
+            if not np.isfinite(record[method.objective]):
+                raise ValueError(f"the {method.objective} is not a finite number at step {len(records) + 1}")
+            if keeper and not record["warmup"]:
+                keeper.offer(len(records) - warmup, self.steps - warmup, partial(method.snapshot, problem, state))
+            warmup += bool(record.get("warmup"))
+            records.append(record)
+            self.report(number, len(records), record[method.objective])
         history = {name: np.array([record[name] for record in records]) for name in records[0]}
         values = {name: np.asarray(value) for name, value in method.estimate(problem, state).items()}
-        return Chain(values, history, method.converged(records))
+        analysis = _analyse(problem, values) if self.compared else None
+        return Chain(values, history, method.converged(records), keeper.finish() if keeper else None, analysis)
+
+
+def _analyse(problem: Problem, values: Values) -> np.ndarray:
+    target = problem.run(values).target
+    return target.structure.select(sample_of(len(target.structure))).best(target.potentials)[1]

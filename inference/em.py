@@ -1,6 +1,7 @@
 """Expectation maximisation."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -24,6 +25,11 @@ class EM(Optimizer[Trace]):
     name = "em"
     objective = "objective"
     default_steps = 300
+
+    def resolve(self, problem: Problem, steps: int) -> Self:
+        if self.map and not problem.rows:
+            raise ValueError("this model has no Dirichlet rows, so MAP is what EM does anyway")
+        return self
 
     def init(self, problem: Problem, start: Trace, random: np.random.Generator) -> Trace:
         return start

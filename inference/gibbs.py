@@ -99,6 +99,9 @@ class Gibbs(Backend[Walk]):
             "warmup": warming,
         }
 
+    def snapshot(self, problem: Problem, state: Walk, random: np.random.Generator) -> Trace | None:
+        return state.move.snapshot(problem, random)
+
     def estimate(self, problem: Problem, state: Walk) -> Values:
         averages = {name: total / (state.steps - (self.warmup or 0)) for name, total in state.totals.items()}
         hyperparameters = {name: averages[name] for name in problem.hyperparameters if name in averages}

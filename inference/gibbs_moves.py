@@ -22,6 +22,10 @@ class Move(ABC):
     def tune(self, problem: Problem, random: np.random.Generator) -> None:  # noqa: B027
         """Adapt the moves of any parameters that have no exact draw."""
 
+    def snapshot(self, problem: Problem, random: np.random.Generator) -> Trace | None:
+        """The program at a posterior draw of all its sites."""
+        return self.trace
+
     @abstractmethod
     def advance(self, problem: Problem, temperature: float, random: np.random.Generator) -> None:
         """Resample the parameters that are not integrated out, and then every analysis."""
@@ -90,6 +94,9 @@ class Collapsed(Move):
         rows = rows_of(self.trace)
         self.sweeper.sweep({key: rows[site].pseudo_counts for key, site in self._sites.items()}, temperature, random)
         self.counts = {self._name: self.sweeper.counts}
+
+    def snapshot(self, problem: Problem, random: np.random.Generator) -> Trace:
+        return problem.update(self.trace, lambda block, trace: block.draw(trace, self.counts, random))
 
     def log_joint(self, problem: Problem, trace: Trace) -> float:
         assert problem.rows

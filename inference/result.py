@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 
 from gramzoo.corpora.corpus import Corpus, as_corpus
 from gramzoo.inference.backend import Backend
+from gramzoo.inference.draws import Draws
 from gramzoo.inference.export import to_arviz
 from gramzoo.inference.summary import summarise
 from gramzoo.programs.model import Decoding, Model, require_choice
@@ -27,6 +28,9 @@ class Chain:
     history: dict[str, np.ndarray]
     """Each statistic at each step."""
     converged: bool
+    draws: Draws | None = None
+    analysis: np.ndarray | None = None
+    """Its best analysis of a sample of the training text, if there are other chains to compare with."""
 
     def final(self, statistic: str) -> float:
         """A statistic's last value or, for a sampler, its mean after warm-up."""
@@ -106,9 +110,13 @@ class Result:
     def summary(self) -> str:
         return summarise(self)
 
-    def to_arviz(self) -> Any:
-        """A sampler's chains in the container that the installed ArviZ works on."""
-        return to_arviz(self)
+    def to_arviz(self, tables: bool = False) -> Any:
+        """A sampler's chains in the container that the installed ArviZ works on.
+
+        With ``tables``, the posterior has the kept parameter tables too, aligned across chains, and is thinned to
+        the draws at which they were kept.
+        """
+        return to_arviz(self, tables)
 
     def _observe(self, corpus: Corpus) -> list[Observation]:
         model, inventory = self.model, self.inventory

@@ -12,7 +12,7 @@ from gramzoo.corpora.heads import is_word, kept_offsets, restore_words, upos, wi
 from gramzoo.corpora.rules import Rules
 from gramzoo.corpora.tagsets import PUNCTUATION, UNIVERSAL, describe_tags, family
 from gramzoo.corpora.vocabulary import BLANK
-from gramzoo.programs.model import Data, Model
+from gramzoo.programs.model import Data, Dimensions, Model
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency import arc_words
 
@@ -82,6 +82,23 @@ class Parser(Model[Tags, Data], Generic[Tags, Data]):
 
     def lengths(self, corpus: Corpus) -> Ints:
         return np.diff(kept_offsets(corpus.offsets, is_word(corpus)))
+
+    def symbols(self, corpus: Corpus) -> Sequence[Sequence[str]]:
+        return [
+            [tag for tag in tags if tag not in PUNCTUATION]
+            for tags in corpus.annotated(upos=upos(corpus)).sentences("upos")
+        ]
+
+    def dimensions(self, inventory: Tags) -> Dimensions:
+        classes = (*inventory.tags.items, "other")
+        head, dependent, side = {"head": classes}, {"dependent": classes}, {"side": ("left", "right")}
+        decision = {**head, **side, "has_dependent": ("no", "yes"), "choice": ("stop", "continue")}
+        return {
+            "root": dependent,
+            "attach": head | side | dependent,
+            "decision": decision,
+            "selection": head | dependent,
+        }
 
     def annotate(self, inventory: Tags, corpus: Corpus, assignment: Ints) -> Corpus:
         return with_heads(corpus, restore_words(assignment, corpus.offsets, is_word(corpus)))

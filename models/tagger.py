@@ -10,7 +10,7 @@ from scipy.special import entr
 
 from gramzoo.corpora import Column, Corpus, TagDictionary, Vocabulary
 from gramzoo.models.lexicon import Lexicon
-from gramzoo.programs.model import Counts, Model, require_count
+from gramzoo.programs.model import Counts, Dimensions, Model, require_count
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.chains import Chains
@@ -110,13 +110,27 @@ class Tagger(Model[Lexicon, Text]):
     def statistics(self, data: Text, counts: Counts) -> dict[str, float]:
         tables = next(iter(counts.values()))
         uses = tables["start"] + tables["transition"].sum(axis=0)
-        return {"effective_states": float(np.exp(entr(uses / uses.sum()).sum()))}
+        return {
+            "occupied_states": np.count_nonzero(uses >= 0.5),
+            "effective_states": float(np.exp(entr(uses / uses.sum()).sum())),
+        }
 
     def generate(self, inventory: Lexicon, observation: Observation, random: np.random.Generator) -> Corpus:
         assert isinstance(observation.structure, Chains)
         chains, tags = observation.structure.generate(observation.potentials, random)
         corpus = Corpus.from_column(Column(inventory.outcomes, chains.words), chains.offsets)
         return self.annotate(inventory, corpus, tags)
+
+    def dimensions(self, inventory: Lexicon) -> Dimensions:
+        tags = {"tag": inventory.tags}
+        return {
+            "start": tags,
+            "transition": {**tags, "next_tag": inventory.tags},
+            "emission": {**tags, "word": inventory.outcomes},
+        }
+
+    def symbols(self, corpus: Corpus) -> Sequence[Sequence[str]]:
+        return corpus.sentences()
 
     def describe(self, inventory: Lexicon, values: Values) -> list[str]:
         words, width = inventory.words.items, max(map(len, inventory.tags))

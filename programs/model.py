@@ -22,6 +22,12 @@ Counts = Mapping[str, Tables]
 
 Decoding = Literal["marginal", "best"]
 
+Dimensions = Mapping[str, Mapping[str, Sequence[str]]]
+"""For each site, the name and the labels of each axis."""
+
+STATE_DIMENSIONS = ("tag", "next_tag")
+"""Axes that run over states, and so are aligned across chains unless a model is ``labelled``."""
+
 
 @dataclass(frozen=True)
 class Defaults:
@@ -121,6 +127,14 @@ class Model(ABC, Generic[Inventory, Data]):
     def labels(self, inventory: Inventory) -> Sequence[str]:
         """The names of the tags that the model assigns or reads."""
         return ()
+
+    def dimensions(self, inventory: Inventory) -> Dimensions:
+        """Names for the axes of exported tables."""
+        return {}
+
+    def symbols(self, corpus: Corpus) -> Sequence[Sequence[str]] | None:
+        """What the model generates of each sentence, for predictive checks; ``None`` if it has no ``generate``."""
+        return None
 
     def describe(self, inventory: Inventory, values: Values) -> list[str]:
         """Lines that show a reader what was learned."""

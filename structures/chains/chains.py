@@ -93,7 +93,7 @@ class Chains(Structure):
         tags = _walk(self.offsets, transition, random.random(len(self.words)))
         words = np.empty_like(self.words)
         for tag, row in enumerate(np.exp(potentials["emission"])):
-            words[tags == tag] = random.choice(len(row), np.count_nonzero(tags == tag), p=row)
+            words[tags == tag] = random.choice(len(row), np.count_nonzero(tags == tag), p=row / row.sum())
         return type(self)(words, self.offsets, self.states, self.vocabulary_size), tags
 
     @cached_property

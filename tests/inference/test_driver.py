@@ -36,10 +36,11 @@ def test_the_export_keeps_annealed_steps_out_of_the_posterior():
     assert set(summary.index) == {
         "log_joint",
         "effective_states",
+        "occupied_states",
         "transition_concentration",
         "emission_concentration",
     }
-    assert np.isfinite(summary["r_hat"].astype(float)).all()
+    assert np.isfinite(summary["r_hat"].drop("occupied_states").astype(float)).all()
 
 
 def test_progress_goes_to_standard_error(capsys, monkeypatch):
