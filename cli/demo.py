@@ -17,7 +17,7 @@ def _tagging() -> None:
     from gramzoo.corpora.synthetic import synthetic, synthetic_dictionary
     from gramzoo.evaluation import score_tags
     from gramzoo.inference import fit
-    from gramzoo.inference.methods import METHODS
+    from gramzoo.inference.methods import EVERYWHERE
     from gramzoo.models import BayesianHMM
 
     train, test = synthetic(600, seed=0), synthetic(300, seed=1)
@@ -26,7 +26,7 @@ def _tagging() -> None:
     print(f"{'':8}{'with a tag dictionary':^38}{'with no dictionary':>20}")
     print(f"{'method':8}{'accuracy':>10}{'log-likelihood / word':>24}{'many-to-one':>22}")
     results = {}
-    for method in METHODS:
+    for method in EVERYWHERE:
         tagger = results[method] = fit(BayesianHMM(dictionary=dictionary), train.sentences(), method)
         classes = fit(BayesianHMM(states=len(dictionary.tags)), train.sentences(), method, chains=4)
         accuracy = score_tags(test, tagger.predict(test)).accuracy
@@ -49,14 +49,14 @@ def _parsing() -> None:
     from gramzoo.evaluation import score_heads
     from gramzoo.evaluation.baselines import baseline
     from gramzoo.inference import fit
-    from gramzoo.inference.methods import METHODS
+    from gramzoo.inference.methods import EVERYWHERE
     from gramzoo.models import DMV, ConvexMST
 
     train, test = synthetic(300, seed=0), synthetic(300, seed=1)
     print(f"\nParsers: learn from the tags of {len(train)} sentences with no trees, then find heads in new ones.\n")
-    print(f"{'':12}" + "".join(f"{method:>8}" for method in METHODS))
+    print(f"{'':12}" + "".join(f"{method:>8}" for method in EVERYWHERE))
     for name, model in (("convex-mst", ConvexMST()), ("dmv", DMV())):
-        scores = (score_heads(test, fit(model, train, method).predict(test)) for method in METHODS)
+        scores = (score_heads(test, fit(model, train, method).predict(test)) for method in EVERYWHERE)
         print(f"{name:12}" + "".join(f"{score.directed:>7.1f}%" for score in scores))
     chain, rules = (score_heads(test, baseline(test, kind)).directed for kind in ("right", "rules"))
     print(f"Untrained: each word under the next {chain:.1f}%, rules plus shortest arcs {rules:.1f}%.")

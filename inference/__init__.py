@@ -4,7 +4,8 @@ from gramzoo.inference.coordinate_descent import CoordinateDescent
 from gramzoo.inference.driver import fit
 from gramzoo.inference.em import EM
 from gramzoo.inference.gibbs import Gibbs
+from gramzoo.inference.nuts import NUTS
 from gramzoo.inference.result import Result
 from gramzoo.inference.svi import SVI
 
-__all__ = ["EM", "SVI", "CoordinateDescent", "Gibbs", "Result", "fit"]
+__all__ = ["EM", "NUTS", "SVI", "CoordinateDescent", "Gibbs", "Result", "fit"]

@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from gramzoo.inference.problem import Problem
-from gramzoo.programs.model import require_positive
+from gramzoo.programs.model import require_count, require_positive
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Trace
 
@@ -54,6 +54,16 @@ class Backend(ABC, Generic[State]):
 
     def converged(self, records: Sequence[Record]) -> bool:
         return False
+
+
+def warmup_steps(wanted: int | None, steps: int) -> int:
+    """A sampler's warm-up, by default half of its steps."""
+    if wanted is None:
+        return steps // 2
+    require_count("warmup", wanted, least=0)
+    if wanted >= steps:
+        raise ValueError(f"a warm-up of {wanted} steps leaves no draws out of {steps} steps")
+    return wanted
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,11 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from gramzoo.inference.backend import Backend, Record
+from gramzoo.inference.backend import Backend, Record, warmup_steps
 from gramzoo.inference.gibbs_moves import Blocked, Collapsed, Move
 from gramzoo.inference.problem import Problem
 from gramzoo.inference.slice_sampling import resample_hyperparameters
-from gramzoo.programs.model import require_count
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Trace
 from gramzoo.structures.compiled import Floats
@@ -50,20 +49,16 @@ class Gibbs(Backend[Walk]):
     sampler = True
 
     def __post_init__(self) -> None:
-        if self.warmup is not None:
-            require_count("warmup", self.warmup, least=0)
         if self.anneal is not None and not 1 <= self.anneal <= 1000:
             raise ValueError(f"anneal must be a starting temperature from 1 to 1000, not {self.anneal!r}")
 
     def resolve(self, problem: Problem, steps: int) -> Self:
         obstacle = Collapsed.obstacle(problem)
-        warmup = steps // 2 if self.warmup is None else self.warmup
+        warmup = warmup_steps(self.warmup, steps)
         if self.collapsed and obstacle:
             raise ValueError(f"this model cannot be collapsed, because {obstacle}; blocked Gibbs works")
         if self.resample and not problem.hyperparameters:
             raise ValueError("this model has no hyperparameters to resample")
-        if warmup >= steps:
-            raise ValueError(f"a warm-up of {warmup} steps leaves no draws out of {steps} steps")
         if not warmup and (self.anneal or 1) > 1:
             raise ValueError("annealing happens during warm-up, and there is none")
         anneal = self.anneal or (problem.model.defaults.anneal if warmup else 1.0)
