@@ -1,0 +1,84 @@
+"""What a selective-sharing run has learned about word order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gramzoo.corpora.files import PathLike
+from gramzoo.corpora.tagsets import standard_case
+from gramzoo.inference import Result
+from gramzoo.models.selective_sharing.model import Languages
+from gramzoo.programs.model import require_choice
+
+_LEFT_COLOUR, _RIGHT_COLOUR = "#2a6f97", "#c8553d"
+
+
+class OrderingWeight(NamedTuple):
+    """What a value of a feature adds to the log-odds that the dependent is left of the head."""
+
+    head: str
+    dependent: str
+    feature: str
+    value: str
+    weight: float
+
+
+def _languages(result: Result) -> Languages:
+    if not isinstance(result.inventory, Languages):
+        raise ValueError(f"only a selective-sharing run has a typology, and this is a {type(result.model).__name__}")
+    return result.inventory
+
+
+def word_order(result: Result) -> dict[str, dict[str, float]]:
+    """The posterior probability of each value of each of the target's features, the likeliest first."""
+    return _languages(result).profiles.posterior(result.values["typology"][0])
+
+
+def ordering_weights(result: Result, head: str | None = None, dependent: str | None = None) -> list[OrderingWeight]:
+    """The ordering weights, highest first; all of them, or those of one head tag or dependent tag."""
+    languages = _languages(result)
+    tags, wanted = languages.tags.items, [standard_case(tag) if tag else None for tag in (head, dependent)]
+    for role, tag in zip(("the head", "the dependent"), wanted, strict=True):
+        if tag:
+            require_choice(role, tag, tags)
+    weights = [
+        OrderingWeight(tags[above], tags[below], *languages.profiles.traits[trait], float(weight))
+        for (above, below, trait), weight in np.ndenumerate(result.values["ordering"][:-1, :-1])
+        if wanted[0] in (None, tags[above]) and wanted[1] in (None, tags[below])
+    ]
+    return sorted(weights, key=lambda each: -each.weight)
+
+
+def extremes(weights: Sequence[OrderingWeight], count: int) -> list[OrderingWeight]:
+    """The first and the last ``count`` of some ranked weights."""
+    return [*weights[:count], *weights[max(count, len(weights) - count) :]]
+
+
+def weights_table(weights: Sequence[OrderingWeight]) -> str:
+    width = max(len(_arc(each)) for each in weights)
+    return "\n".join(f"{each.weight:+7.2f}  {_arc(each):<{width}}  {each.feature}: {each.value}" for each in weights)
+
+
+def plot_weights(weights: Sequence[OrderingWeight], path: PathLike) -> None:
+    """Draw ranked weights as bars, in the format that the path's extension names."""
+    from matplotlib.figure import Figure
+
+    arcs = {_arc(each) for each in weights}
+    labels = [f"{_arc(each)}, " * (len(arcs) > 1) + f"{each.feature}: {each.value}" for each in weights]
+    figure = Figure(figsize=(8, 1.2 + 0.26 * len(weights)), layout="constrained")
+    axes = figure.subplots()
+    colours = [_LEFT_COLOUR if each.weight > 0 else _RIGHT_COLOUR for each in weights]
+    bars = axes.barh(range(len(weights)), [each.weight for each in weights], color=colours, tick_label=labels)
+    axes.bar_label(bars, fmt="%+.2f", padding=3, fontsize="small")
+    axes.axvline(0.0, color="black", linewidth=0.8)
+    axes.margins(x=0.15, y=0.02)
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
+    title = "Ordering weights" + (f": {arcs.pop()}" if len(arcs) == 1 else "")
+    axes.set(title=title, xlabel="added to the log-odds that the dependent comes first")
+    figure.savefig(path, dpi=110)
+
+
+def _arc(weight: OrderingWeight) -> str:
+    return f"{weight.dependent} left of {weight.head}"

@@ -1,0 +1,199 @@
+"""The selective-sharing parser."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+import numpy as np
+from scipy import special
+
+from gramzoo.corpora import Corpus
+from gramzoo.models.parser import Parser, Tagged, TagSet, familiar, training_tags
+from gramzoo.models.selective_sharing.profiles import Profiles, Stated, check_codes, word_orders
+from gramzoo.models.selective_sharing.treebanks import Treebank, length_factor, source_treebanks, usual_length
+from gramzoo.models.tree_growth import grow_corpus, pick
+from gramzoo.programs import Defaults, Namespace
+from gramzoo.programs.model import Counts, require_choice, require_count, require_positive
+from gramzoo.programs.sites import Values
+from gramzoo.programs.tracing import Observation
+from gramzoo.structures.compiled import Floats, Ints
+from gramzoo.structures.dependency import LEFT, RIGHT
+from gramzoo.structures.dependency.short_arcs import ShortArcs
+from gramzoo.structures.observed import Observed
+
+Typology = Literal["observed", "latent", "none"]
+
+_LEFT_ONLY = np.array([[1.0], [0.0]])
+"""Ordering features fire for the left side, so a weight is the log-odds that it adds to the left."""
+
+_LATENT_FEATURES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Languages(TagSet):
+    """The target language, then the sources."""
+
+    codes: tuple[str, ...]
+    profiles: Profiles
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    languages: Languages
+    text: ShortArcs
+    treebanks: Observed | None = None
+    """Needed only for fitting."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelectiveSharing(Parser[Languages, Evidence]):
+    """A head draws its number of dependents, and their tags, in the same way in every language. Each dependent then
+    goes left or right by the language's typology, and those on a side fall in any order (Naseem, Barzilay and
+    Globerson 2012).
+
+    The trees of the ``sources`` are observed. The text that is fitted is in ``language``, and its trees are latent.
+
+    >>> from gramzoo.inference import fit
+    >>> def phrases(*tags, head=(0, 0)):
+    ...     return Corpus.from_tokens([tags] * 20, upos=[tags] * 20, head=[head] * 20)
+    >>> sources = {"en": phrases("ADP", "NOUN", head=(2, 0)), "ja": phrases("NOUN", "ADP", head=(0, 1))}
+    >>> model = SelectiveSharing(language="ko", sources=sources, typology="latent")
+    >>> fit(model, phrases("NOUN", "ADP")).predict(phrases("NOUN", "ADP")[0]).sentences("head")
+    [['0', '1']]
+    """
+
+    language: str
+    """An ISO 639 code, or ``wals:ID``."""
+    sources: Mapping[str, Corpus]
+    typology: Typology = "observed"
+    wals: str | None = None
+    """A CLDF folder; by default the public release, downloaded once."""
+    features: Stated = field(default_factory=dict)
+    """By language, values that override WALS's: ``{"ko": {"adposition": "Postpositions", "clause": "unknown"}}``."""
+    latent_features: int | None = None
+    learn_from_text: bool = True
+    length_factor: bool = True
+    """When parsing, weight each arc by one over its length. Text then has no likelihood."""
+    length_bound: float | None = None
+    """Under EM and SVI, the most that the text's arcs may average; by default as in the sources, and 0 for no bound."""
+    most_dependents: int = 8
+    precision: float = 10.0
+    """Of the Normal prior on each weight."""
+
+    inventory_type = Languages
+
+    def program(self, p: Namespace, data: Evidence) -> None:
+        tags, profiles = data.languages.classes, data.languages.profiles
+
+        # Selection is the same in all languages.
+        root = p.rows("root", tags, _uniform(tags))
+        number = p.rows("number", 1.0, _uniform(tags, self.most_dependents + 1))  # [head, dependents]
+        selection = p.log_softmax(p.weights("selection", (tags, tags), self.precision))  # [head, dependent]
+
+        # Ordering is shared by the languages that have a trait.
+        weights = p.weights("ordering", (tags, tags, len(profiles.traits)), self.precision)
+        leftwards = (weights @ p.array(profiles.has.T))[:, None]  # [head, 1, dependent, profile]
+        direction = p.log_softmax(leftwards * p.array(_LEFT_ONLY[..., None]), axis=1)
+        typology = p.choice("typology", profiles.prior)  # [language, profile]
+        attach = selection[:, None, :, None] + direction @ typology.T  # [head, side, dependent, language]
+
+        # The dependents on each side come in any order.
+        total, log_orders = _sides(self.most_dependents)
+        p.observe("text", data.text, root=root, size=number[:, total] + p.array(log_orders), attach=attach[..., 0])
+        if data.treebanks:
+            p.observe("treebanks", data.treebanks, root=root, number=number, attach=attach[..., 1:])
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("typology", self.typology, get_args(Typology))
+        require_count("most_dependents", self.most_dependents, most=30)
+        require_positive("precision", self.precision)
+        if not self.sources or not all(isinstance(corpus, Corpus) for corpus in self.sources.values()):
+            raise ValueError("sources must give a corpus of trees for at least one language code")
+        check_codes((self.language, *self.sources), self.features)
+        for name, typology in (("wals", "observed"), ("features", "observed"), ("latent_features", "latent")):
+            if getattr(self, name) not in (None, {}) and self.typology != typology:
+                raise ValueError(f"{name} is for the typology {typology}, not {self.typology}")
+        if self.typology == "latent":
+            if self.latent_features is None:
+                object.__setattr__(self, "latent_features", _LATENT_FEATURES)
+            require_count("latent_features", self.latent_features, most=10)
+        if self.length_bound and not 1 < self.length_bound <= 1000:
+            raise ValueError(f"length_bound must be above 1 and at most 1000, or 0 for none, not {self.length_bound}")
+        if not self.learn_from_text and (self.typology == "latent" or self.length_bound is not None):
+            needy = "latent typology" if self.typology == "latent" else "a length bound"
+            raise ValueError(f"{needy} works only by learning from the text")
+
+    @property
+    def defaults(self) -> Defaults:
+        return Defaults(method="em", steps={"em": 50, "cd": 50, "svi": 10, "gibbs": 200}, decoding="best")
+
+    @property
+    def generative(self) -> bool:
+        return not self.length_factor
+
+    def prepare(self, corpus: Corpus) -> tuple[Languages, Evidence]:
+        tagged, treebanks = Tagged.of(corpus), source_treebanks(self, self.sources, corpus)
+        if not self.learn_from_text:
+            tagged = Tagged.of(Corpus.from_tokens([[]]))
+        codes = (self.language, *self.sources)
+        languages = Languages(training_tags(corpus, *self.sources.values()), codes, self._profiles(codes))
+        bound = usual_length(treebanks) if self.length_bound is None else self.length_bound or np.inf
+        text = self._trees(languages, tagged).within(bound)
+        return languages, Evidence(languages, text, self._observed(languages, treebanks))
+
+    def encode(self, inventory: Languages, corpus: Corpus) -> Evidence:
+        tagged = familiar(corpus, inventory.tags)
+        offsets = length_factor(tagged) if self.length_factor else None
+        return Evidence(inventory, self._trees(inventory, tagged).with_offsets(offsets))
+
+    def _profiles(self, codes: tuple[str, ...]) -> Profiles:
+        if self.typology == "observed":
+            return Profiles.observed(word_orders(codes, self.features, self.wals))
+        return Profiles.latent(len(codes), self.latent_features or 0)
+
+    def _trees(self, languages: Languages, tagged: Tagged) -> ShortArcs:
+        classes, sizes = languages.tags.encode(tagged.tags), _sides(self.most_dependents)[0].shape
+        return ShortArcs(tagged.lengths, classes, languages.classes, sizes=sizes)
+
+    def _observed(self, languages: Languages, treebanks: list[Treebank]) -> Observed:
+        """A source's head with more dependents than the limit counts as having that many, and all its arcs count."""
+        total = _sides(self.most_dependents)[0]
+        counts = [treebank.counts(languages.tags, sizes=total.shape) for treebank in treebanks]
+        root, size, attach = (np.stack([own[name] for own in counts], -1) for name in ("root", "size", "attach"))
+        number = np.tensordot(size.sum(-1), np.eye(self.most_dependents + 1)[total])
+        return Observed({"root": root.sum(-1), "number": number, "attach": attach})
+
+    def statistics(self, data: Evidence, counts: Counts) -> dict[str, float]:
+        arcs, sizes = counts["text"]["attach"].sum(axis=(0, 2)), counts["text"]["size"].sum(axis=0)
+        if not arcs.any():
+            return {}
+        return {"leftward_share": arcs[LEFT] / arcs.sum(), "leaf_share": sizes[0, 0] / sizes.sum()}
+
+    def generate(self, inventory: Languages, observation: Observation, random: np.random.Generator) -> Corpus:
+        root, size, attach = (observation.potentials[name] for name in ("root", "size", "attach"))
+
+        def dependents(head: int) -> tuple[list[int], list[int]]:
+            # With all dependents on one side there is one order, so that column is the distribution of their number.
+            drawn = [pick(attach[head].ravel(), random) for _ in range(pick(size[head, :, 0], random))]
+            sides, tags = np.divmod(np.array(drawn, int), inventory.classes)
+            return tags[sides == LEFT].tolist(), tags[sides == RIGHT].tolist()
+
+        return grow_corpus(inventory.tags.items, len(observation.structure), lambda: pick(root, random), dependents)
+
+    def describe(self, inventory: Languages, values: Values) -> list[str]:
+        return [f"Sources: {' '.join(inventory.codes[1:])}.", *inventory.profiles.describe(values["typology"][0])]
+
+
+def _uniform(*shape: int) -> Floats:
+    return np.full(shape, 1 / shape[-1])
+
+
+def _sides(most: int) -> tuple[Ints, Floats]:
+    """By [left, right]: the number of dependents, and the log of how many orders of drawing give one sequence.
+
+    The tables reach one past the limit, because a head with still more is scored by their edge, which forbids it.
+    """
+    left, right = np.indices((most + 2, most + 2))
+    total = left + right
+    return np.minimum(total, most), np.where(total <= most, np.log(special.comb(total, left)), -np.inf)
