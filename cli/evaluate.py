@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
+from gramzoo.cli.options import Json
+
 app = Typer(help="Score predictions against gold annotation, in per cent.", rich_markup_mode=None)
 
 Gold = Annotated[str, Argument(metavar="GOLD")]
 Predicted = Annotated[str, Argument(metavar="PREDICTED", help="The output of gramzoo predict; - is standard input.")]
 MaxLength = Annotated[int | None, Option(min=1, help="Score only sentences of at most this many words.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
 @app.command()

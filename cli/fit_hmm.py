@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from gramzoo.cli.fit import Fitting, fit_command
+from gramzoo.cli.fit import Training, fit_command
 from gramzoo.cli.options import require_prior
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _Concentration = Annotated[float | None, Option(help="The base distribution's to
 
 @fit_command
 def hmm(
-    fitting: Fitting,
+    fitting: Training,
     states: Annotated[int | None, Option(help="Induce this many word classes.")] = None,
     dictionary: Annotated[
         list[str] | None,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from gramzoo.cli.fit import Fitting, fit_command
+from gramzoo.cli.fit import Fitting, Training, fit_command
 from gramzoo.cli.options import RulesOption, read_rules, require_prior
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _LeafBias = Annotated[float | None, Option(help="The penalty for a function word
 
 @fit_command
 def dmv(
-    fitting: Fitting,
+    fitting: Training,
     rules: RulesOption = None,
     rule_bias: _RuleBias = None,
     length_bias: _LengthBias = None,
@@ -36,7 +36,7 @@ def dmv(
 
 @fit_command
 def convex_mst(
-    fitting: Fitting,
+    fitting: Training,
     rules: RulesOption = None,
     rule_bias: _RuleBias = None,
     length_bias: _LengthBias = None,
@@ -62,10 +62,12 @@ def convex_mst(
     bilingual = [option is not None for option in (source, regularizer, development if strength is None else strength)]
     if (any(bilingual) or joint) and not all(bilingual):
         raise ValueError("a bilingual model needs --source, --regularizer, and --strength or --development")
-    if development and strength is not None:
+    if development is not None and strength is not None:
         raise ValueError("--development chooses the strength; give it or --strength, not both")
+    if development is not None and not isinstance(fitting, Fitting):
+        raise ValueError("--development is for gramzoo fit; give --strength")
     own: dict[str, Any] = {"rule_bias": rule_bias, "length_bias": length_bias, "leaf_bias": leaf_bias, "ridge": ridge}
-    if source:
+    if source is not None:
         own |= {"source": read(source), "regularizer": regularizer, "strength": strength or 0.0, "joint": joint}
     model = ConvexMST(
         **fitting.settings(rules=read_rules(rules), projective=not non_projective, temperature=temperature, **own)
@@ -73,7 +75,7 @@ def convex_mst(
     if temperature is not None and fitting.backend(model).name == "cd":
         raise ValueError("--temperature is for --method em, gibbs or svi; the minimum does not depend on it")
     corpus = fitting.read()
-    if not development:
+    if development is None:
         return fitting.fit(model, corpus)
     result, accuracies = choose_strength(model, read(development), lambda candidate: fitting.fit(candidate, corpus))
     for candidate, accuracy in {} if fitting.quiet else accuracies.items():

@@ -3,10 +3,35 @@
 import io
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 
 import typer
 
-from gramzoo.cli import baseline, demo, evaluate, fit_hmm, fit_parsers, predict, reproduce_bilingual
+from gramzoo.cli import (
+    baseline,
+    coarsen,
+    demo,
+    diagnose,
+    evaluate,
+    fit_hmm,
+    fit_parsers,
+    fit_selective_sharing,
+    own_model,
+    predict,
+    reproduce_bilingual,
+    reproduce_selective_sharing,
+    typology,
+)
+from gramzoo.cli.compare import Comparing
+from gramzoo.cli.fit import fit_command
+
+MODELS = {
+    "hmm": fit_hmm.hmm,
+    "convex-mst": fit_parsers.convex_mst,
+    "dmv": fit_parsers.dmv,
+    "selective-sharing": fit_selective_sharing.selective_sharing,
+    "own": own_model.own,
+}
 
 app = typer.Typer(
     help="Learn linguistic structure with few or no labels.",
@@ -15,18 +40,19 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 fit = typer.Typer(help="Fit a model to a corpus and save the run.", rich_markup_mode=None)
-fit.command("hmm")(fit_hmm.hmm)
-fit.command("convex-mst")(fit_parsers.convex_mst)
-fit.command("dmv")(fit_parsers.dmv)
+compare = typer.Typer(help="Fit a model under several methods, each for the same time.", rich_markup_mode=None)
 reproduce = typer.Typer(help="Rerun a paper's experiments on real corpora.", rich_markup_mode=None)
-reproduce.command()(reproduce_bilingual.bilingual)
+GROUPS = {"fit": fit, "evaluate": evaluate.app, "compare": compare, "reproduce": reproduce}
 
-app.command()(demo.demo)
-app.add_typer(fit, name="fit")
-app.command()(predict.predict)
-app.add_typer(evaluate.app, name="evaluate")
-app.command()(baseline.baseline)
-app.add_typer(reproduce, name="reproduce")
+for name, command in MODELS.items():
+    fit.command(name)(command)
+    compare.command(name)(fit_command(command, Comparing))
+reproduce.command()(reproduce_bilingual.bilingual)
+reproduce.command()(reproduce_selective_sharing.selective_sharing)
+for function in (demo.demo, predict.predict, diagnose.diagnose, baseline.baseline, typology.typology, coarsen.coarsen):
+    app.command()(function)
+for name, group in GROUPS.items():
+    app.add_typer(group, name=name)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -34,7 +60,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else list(arguments)
-    if arguments in ([], ["fit"], ["evaluate"], ["reproduce"]):
+    if arguments == ["--version"]:
+        print(version("gramzoo"))
+        return 0
+    if arguments in ([], *([name] for name in GROUPS)):
         arguments.append("--help")
     try:
         return app(arguments, prog_name="gramzoo", standalone_mode=False) or 0

@@ -1,10 +1,11 @@
 """Options and messages that several commands share."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 if TYPE_CHECKING:
     from gramzoo.corpora.rules import Rules
@@ -15,6 +16,8 @@ Format = Annotated[
 ]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use; by default every core. Results do not change.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress and no summary.")]
+Run = Annotated[str, Argument(metavar="RUN", help="A folder that gramzoo fit wrote.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Out = Annotated[str, Option(metavar="FILE", help="Write here instead of to standard output.")]
 RulesOption = Annotated[
     str | None, Option(metavar="ud|udt|none|FILE", help="Which tags head which; by default the set that fits.")
@@ -27,9 +30,17 @@ def read_rules(option: str | None) -> "Rules | str | None":
     return option if option is None or option in BUILT_IN else Rules.read(option)
 
 
-def check_output(out: str, text: str) -> None:
-    if "-" not in (text, out) and Path(out).exists() and Path(out).samefile(text):
+def check_output(out: str, text: str, run: str | None = None) -> None:
+    """Refuse to write over what a command reads."""
+    if out == "-" or not Path(out).is_file():
+        return
+    if os.path.samestat(Path(out).stat(), os.fstat(0) if text == "-" else Path(text).stat()):
         raise ValueError(f"--out {out} is the input, whose own annotation would be lost; choose another file")
+    if run is not None:
+        from gramzoo.storage.folders import FILES
+
+        if Path(out).resolve() in {(Path(run) / name).resolve() for name in FILES}:
+            raise ValueError(f"--out {out} is part of the run; choose another file")
 
 
 def require_prior(method: object, **options: object) -> None:

@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from gramzoo.cli.options import Format, Out, Threads, announce_compilation, check_output
+from gramzoo.cli.options import Format, Out, Run, Threads, announce_compilation, check_output
+from gramzoo.cli.own_model import OwnModel, open_run
 
 
 def predict(
-    run: Annotated[str, Argument(metavar="RUN", help="A folder that gramzoo fit wrote.")],
+    run: Run,
     text: Annotated[str, Argument(metavar="INPUT", help="The text to analyse; - is standard input.")],
     out: Out = "-",
     format: Format = None,
@@ -17,14 +18,13 @@ def predict(
         Option(help="The most choices expected to be right, or the single best analysis (Viterbi)."),
     ] = None,
     threads: Threads = None,
+    model: OwnModel = None,
 ) -> None:
     """Analyse text with a fitted model."""
-    from gramzoo.corpora import read, write
-    from gramzoo.storage import load
     from gramzoo.structures.threads import use_threads
 
-    check_output(out, text)
+    check_output(out, text, run)
     announce_compilation()
-    result = load(run)
+    result = open_run(run, model)
     with use_threads(threads):
-        write(result.predict(read(text, format=format), decoding), out)
+        result.model.write(result.predict(result.model.read_input(text, format), decoding), out)

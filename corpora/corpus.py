@@ -12,6 +12,8 @@ from gramzoo.corpora.vocabulary import BLANK, Column, Ints
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 """The ten CoNLL-U columns. CoNLL-X has its coarse tag, fine tag and head in the same places."""
 
+UNNAMED = "the corpus"
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -37,7 +39,7 @@ class Corpus:
         offsets: Ints,
         columns: Mapping[str, Column],
         origins: Sequence[Origin],
-        name: str = "the corpus",
+        name: str = UNNAMED,
         predicted: frozenset[str] = frozenset(),
         notes: Mapping[str, str] | None = None,
     ) -> None:
@@ -73,7 +75,7 @@ class Corpus:
     def from_column(cls, words: Column, offsets: Ints, file: str = "") -> Self:
         """Sentences that have only words, each from one line of ``file`` if there is one."""
         origins = [Origin(file, line) for line in range(1, len(offsets))]
-        return cls(offsets, {"form": words}, origins, file or "the corpus")
+        return cls(offsets, {"form": words}, origins, file or UNNAMED)
 
     @classmethod
     def joined(cls, corpora: Sequence["Corpus"]) -> Self:

@@ -41,7 +41,7 @@ class TagDictionary:
     @classmethod
     def of(cls, entries: Mapping[str, str | Iterable[str]], column: TagColumn = "upos") -> Self:
         """From a mapping of each word to its tag or tags."""
-        lists = {word: [tags] if isinstance(tags, str) else tags for word, tags in entries.items()}
+        lists = {word: tags.split() if isinstance(tags, str) else tags for word, tags in entries.items()}
         return cls._from_pairs(((word, tag) for word, tags in lists.items() for tag in tags), column)
 
     @classmethod
@@ -116,10 +116,23 @@ def _word_then_tags(rows: list[Row], column: TagColumn) -> list[Row]:
         words = [number for number, cell in enumerate(heading) if _WORD_HEADING.fullmatch(cell)]
         tags = [number for number, cell in enumerate(heading) if _TAG_HEADING.fullmatch(cell)]
         if words and tags:
+            named = {heading[number].lower() for number in tags}
+            if named <= {"upos", "xpos"} and column not in named:
+                raise ValueError(f"{rows[above][0]}: the tags are {named.pop().upper()}; choose that with --column")
             wanted = [words[0], *([number for number in tags if heading[number].lower() == column] or tags)]
             return [(place, [cells[i] if i < len(cells) else "" for i in wanted]) for place, cells in rows[above + 1 :]]
-    _refuse_if_ambiguous(rows)
+    tags_of_words = {cell for _, cells in rows if cells[0] != "#" for cell in cells[1:]}
+    rows = [row for row in rows if not _is_comment(row[1], tags_of_words)]
+    if rows:
+        _refuse_if_ambiguous(rows)
     return rows
+
+
+def _is_comment(cells: list[str], tags: set[str]) -> bool:
+    """``#`` is also a word, so a row that starts with it is a comment only if no tag follows."""
+    if cells[0] == "#" and len(cells) > 1:
+        return not (cells[1] == "#" or cells[1] in tags or cells[1].isupper() or _is_universal(cells[1]))
+    return cells[0].startswith("#") and len(cells) == 1
 
 
 def _refuse_if_ambiguous(rows: list[Row]) -> None:
@@ -129,6 +142,9 @@ def _refuse_if_ambiguous(rows: list[Row]) -> None:
     strange = [cell for cell in first[1:] if cell.upper() not in below and not _is_universal(cell)]
     if below and all(cell == cell.upper() for cell in below) and any(cell != cell.upper() for cell in strange):
         raise ValueError(f"{place}: this looks like a header; name the columns word and tag, or delete the row")
+    later = _filled_columns(rows)[2:]
+    if any(2 * sum(map(str.islower, cells)) > len(cells) for cells in later) and first[1:] and first[1].isupper():
+        raise ValueError(f"{place}: a later column looks like lemmas or glosses, not tags; {advice}")
     shares = [np.mean([*map(_is_universal, cells)]) for cells in _filled_columns(rows)]
     if max(shares) > 0.9 and (shares[0] > 0.9 or min(shares[1:]) < 0.1):
         raise ValueError(f"{place}: some columns hold tags and it is unclear what the others are; {advice}")

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import sys
 import zlib
 from pathlib import Path
@@ -27,7 +28,7 @@ def read_text(path: PathLike) -> str:
     """A file's text, without a byte-order mark and with ``\\n`` for every kind of line end."""
     content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     try:
-        text = (gzip.decompress(content) if _gzipped(path) else content).decode("utf-8-sig")
+        text = (gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content).decode("utf-8-sig")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{name_of(path)}: not a whole gzip file ({error})") from None
     except UnicodeDecodeError as error:
@@ -40,11 +41,24 @@ def read_text(path: PathLike) -> str:
 
 
 def write_text(path: PathLike, text: str) -> None:
-    """Write UTF-8 with ``\\n`` line ends, whatever the platform and locale."""
-    content = text.encode()
+    """Write UTF-8 with ``\\n`` line ends on any platform. An earlier file is replaced only by a whole new one."""
+    content = gzip.compress(text.encode(), compresslevel=6) if _gzipped(path) else text.encode()
     if path == "-":
         sys.stdout.flush()
-        sys.stdout.buffer.write(content)
+        rest = memoryview(content)
+        while rest:  # An unbuffered stream may take only a part.
+            rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
+    elif Path(path).exists() and not Path(path).is_file():  # A device or a pipe cannot be replaced.
+        Path(path).write_bytes(content)
     else:
-        Path(path).write_bytes(gzip.compress(content, compresslevel=6) if _gzipped(path) else content)
+        target = Path(path).resolve()
+        partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        try:
+            partial.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        except OSError as error:
+            partial.unlink(missing_ok=True)
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None

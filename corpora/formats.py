@@ -1,5 +1,8 @@
 """Reading and writing corpora, in the format that a file's name implies."""
 
+import os
+import re
+
 import numpy as np
 
 from gramzoo.corpora import conll
@@ -9,6 +12,8 @@ from gramzoo.corpora.vocabulary import Column
 
 FORMATS = ("conllu", "conll", "text")
 _CONLL_EXTENSIONS = (".conllu", ".conll", ".conllx")
+_WORD = re.compile(r"\S+(?:[\u00a0\u202f]\S+)*")  # A no-break space, as inside a large number, is within the word.
+_NUMBERED_ROWS = re.compile(r"(?:\s*#.*\n)*\s*1[ \t].+\n2[ \t].+\n3[ \t]")
 
 
 def read(*paths: PathLike, format: str | None = None) -> Corpus:
@@ -17,8 +22,8 @@ def read(*paths: PathLike, format: str | None = None) -> Corpus:
     Plain text has one sentence a line, with white space between words. Without ``format``, a file is CoNLL if
     its extension says so or if it opens with a CoNLL row. The path ``-`` is standard input.
     """
-    if not paths:
-        raise ValueError("name at least one file to read")
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise ValueError("give one or more paths, each as an argument of its own")
     corpora = [_read_one(path, format) for path in paths]
     return corpora[0] if len(corpora) == 1 else Corpus.joined(corpora)
 
@@ -32,6 +37,11 @@ def _read_one(path: PathLike, format: str | None) -> Corpus:
         raise ValueError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     text = read_text(path)
     parse = conll.parse if (is_conll(path, text) if format is None else format != "text") else _parse_text
+    if format is None and parse is _parse_text and _NUMBERED_ROWS.match(text):
+        raise ValueError(
+            f"{name_of(path)}: the lines are numbered like CoNLL rows but lack its ten tab-separated columns; "
+            "if they are sentences, give the format as text"
+        )
     corpus = parse(text, name_of(path))
     if not corpus.size:
         raise ValueError(f"{corpus.name}: the file has no words")
@@ -40,8 +50,9 @@ def _read_one(path: PathLike, format: str | None) -> Corpus:
 
 def _parse_text(text: str, file: str) -> Corpus:
     lines = text.removesuffix("\n").split("\n")
-    offsets = np.cumsum([0, *(len(line.split()) for line in lines)])
-    return Corpus.from_column(Column.of(text.split()), offsets, file)
+    split = _WORD.findall if "\u00a0" in text or "\u202f" in text else str.split
+    offsets = np.cumsum([0, *(len(split(line)) for line in lines)])
+    return Corpus.from_column(Column.of(split(text)), offsets, file)
 
 
 def write(corpus: Corpus, path: PathLike) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramzoo.corpora.corpus import Corpus
-from gramzoo.corpora.tagsets import PUNCTUATION, standard_case
+from gramzoo.corpora.tagsets import PUNCTUATION, UD_TO_UDT, standard_case
 from gramzoo.corpora.vocabulary import BLANK, Column, Ints
 
 Mask = NDArray[np.bool_]
@@ -22,6 +22,12 @@ def upos(corpus: Corpus) -> Column:
     return Column(merged.types, merged.ids[column.ids])
 
 
+def coarsened(corpus: Corpus) -> Corpus:
+    """A copy with UD's tags mapped onto the twelve of udt."""
+    tags = upos(corpus)
+    return corpus.annotated(upos=Column([UD_TO_UDT.get(tag, tag) for tag in tags.types], tags.ids))
+
+
 def is_word(corpus: Corpus) -> Mask:
     """Whether each token is something other than punctuation."""
     return ~upos(corpus).isin(PUNCTUATION)
@@ -29,6 +35,11 @@ def is_word(corpus: Corpus) -> Mask:
 
 def kept_offsets(offsets: Ints, kept: Mask) -> Ints:
     return np.concatenate([[0], kept.cumsum()])[offsets]
+
+
+def word_counts(corpus: Corpus) -> Ints:
+    """Each sentence's length without punctuation."""
+    return np.diff(kept_offsets(corpus.offsets, is_word(corpus)))
 
 
 def firsts(offsets: Ints) -> Ints:

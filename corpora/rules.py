@@ -33,14 +33,22 @@ class Rules:
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
-        """Each line has a head's tag and then its dependents' tags, as in ``VERB: NOUN PRON``. ``#`` comments."""
+        """Each rule has heads' tags, a colon and dependents' tags, as in ``NOUN PROPN: ADJ DET``.
+
+        A line end or a semicolon ends a rule, and ``#`` starts a comment. A line with no colon or arrow is a table's
+        row: one head, and then its dependents.
+        """
         dependents: dict[str, list[str]] = {}
         for number, line in enumerate(read_text(path).split("\n"), 1):
-            tags = [tag for tag in re.split(r'->|→|[\s,;:"]+', line.partition("#")[0]) if tag]
-            if len(tags) == 1:
-                raise ValueError(f"{name_of(path)}, line {number}: a rule needs a head's tag and then its dependents'")
-            if tags and [tag.lower().removesuffix("s") for tag in tags] != ["head", "dependent"]:
-                dependents.setdefault(tags[0], []).extend(tags[1:])
+            line = re.sub("->|→", ":", line.partition("#")[0])
+            for rule in line.split(";") if ":" in line else [line]:
+                sides = [re.findall(r'[^\s,;"]+', side) for side in rule.split(":")]
+                heads, *rest = sides if len(sides) > 1 else (sides[0][:1], sides[0][1:])
+                if any(sides) and not (heads and len(rest) == 1 and rest[0]):
+                    raise ValueError(f"{name_of(path)}, line {number}: write a rule as HEAD: DEPENDENT DEPENDENT ...")
+                if [tag.lower().removesuffix("s") for tag in heads + rest[0]] != ["head", "dependent"]:
+                    for head in heads:
+                        dependents.setdefault(head, []).extend(rest[0])
         if not dependents:
             raise ValueError(f"{name_of(path)}: the file has no rules")
         return cls.of(dependents, name_of(path))

@@ -2,10 +2,13 @@
 
 import csv
 import math
+import re
 from collections import Counter
 
 from gramzoo.corpora.files import PathLike, extension, name_of, read_text
 from gramzoo.corpora.vocabulary import canonical
+
+_SPACE_FIRST = re.compile(r"\s*(\S|[^\s,;]+) +[^\s]")
 
 Row = tuple[str, list[str]]
 """The place of a row, for messages, and its cells."""
@@ -22,6 +25,8 @@ def parse_table(text: str, path: PathLike) -> list[Row]:
     separator = next((mark for mark in "\t;," if lines_with[mark] > 0.8 * len(filled)), None)
     if separator is None and (is_csv or lines_with["\t"]):
         separator = lines_with.most_common(1)[0][0] if is_csv else "\t"
+    if separator in (",", ";") and not is_csv and all(_SPACE_FIRST.match(line) for line in filled):
+        separator = None  # As in "can AUX,NOUN", where commas only divide tags.
     rows = []
     for number, line in enumerate(lines, 1):
         cells = [canonical(cell.strip()) for cell in _split(line, separator)]

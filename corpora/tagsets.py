@@ -51,5 +51,5 @@ def same_tag_set(some: Iterable[str], others: Iterable[str]) -> bool:
 def describe_tags(tags: Iterable[str]) -> str:
     """For messages."""
     listed = sorted(set(tags))
-    title = {"ud": "UD tags", "udt": "the twelve universal tags of udt"}.get(family(listed), "the tags")
+    title = {"ud": "UD tags", "udt": "udt tags"}.get(family(listed), "the tags")
     return f"{title} ({' '.join(listed[:20])}{' ...' * (len(listed) > 20)})"

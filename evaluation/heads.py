@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.heads import firsts, is_word, kept_offsets, read_heads, remove_words
+from gramzoo.corpora.heads import firsts, is_word, kept_offsets, read_heads, remove_words, word_counts
 from gramzoo.corpora.vocabulary import Ints
 from gramzoo.evaluation.alignment import filled, lined_up
 
@@ -40,7 +40,7 @@ def tally_heads(gold: Corpus, predicted: Corpus, max_length: int | None = None, 
     truth, guess = (remove_words(heads, gold.offsets, kept) for heads in (truth, guess))
     offsets = kept_offsets(gold.offsets, kept)
     reversed_arc = (truth > 0) & (guess[firsts(offsets) + truth - 1] == np.arange(len(truth)) - firsts(offsets) + 1)
-    lengths = np.diff(kept_offsets(gold.offsets, is_word(gold)))
+    lengths = word_counts(gold)
     scored = (np.diff(offsets) > 0) & (lengths <= (max_length or np.inf))
     if not scored.any():
         raise ValueError(f"{gold.name} has no sentence to score{f' of at most {max_length} words' * bool(max_length)}")

@@ -48,6 +48,8 @@ def fit(
     >>> first == second and first[0] != first[1]
     True
     """
+    if not isinstance(model, Model):
+        raise ValueError("fit takes a model first, such as BayesianHMM(states=17), and then the corpus")
     defaults = model.defaults
     method = method if isinstance(method, Backend) else method_named(method or defaults.method)
     chains = defaults.chains.get(method.name, method.default_chains) if chains is None else chains

@@ -16,6 +16,6 @@ EVERYWHERE = ("em", "gibbs", "svi", "cd")
 METHODS: dict[str, type[Backend[Any]]] = {method.name: method for method in (EM, Gibbs, SVI, CoordinateDescent, NUTS)}
 
 
-def method_named(name: str, **settings: Any) -> Backend[Any]:
+def method_named(name: str) -> Backend[Any]:
     require_choice("the method", name, list(METHODS))
-    return METHODS[name](**settings)
+    return METHODS[name]()

@@ -53,6 +53,8 @@ class Problem:
             if name not in self.first.sites or value.shape != self.first.values[name].shape:
                 shapes = {name: value.shape for name, value in self.first.values.items()}
                 raise ValueError(f"the starting value of {name!r} fits none of the program's sites: {shapes}")
+            if name in rows_of(self.first) and not np.allclose(np.exp(value).sum(axis=-1), 1.0):
+                raise ValueError(f"the starting value of {name!r} must be rows of log-probabilities")
         trace = self.run({**self.first.values, **self.model.start(self.data)})
         trace = self.update(trace, lambda block, trace: block.scatter(trace, random))
         trace = settle_choices(self, trace, random)

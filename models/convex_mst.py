@@ -1,13 +1,14 @@
 """Convex-MST, alone or tied to a second language."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
 from scipy import sparse
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.tagsets import UD_TO_UDT, describe_tags, family, same_tag_set
+from gramzoo.corpora.heads import coarsened
+from gramzoo.corpora.tagsets import describe_tags, family, same_tag_set
 from gramzoo.models.arc_features import feature_codes, feature_matrix, occurring
 from gramzoo.models.guidance import Guidance, GuidedParser
 from gramzoo.models.parser import Tagged, familiar, require_tags, training_tags
@@ -124,6 +125,8 @@ class ConvexMST(GuidedParser[Features, Languages]):
         if (any(bilingual) or self.joint) and not all(bilingual):
             raise ValueError("a bilingual model needs all three of source, regularizer and strength")
         if self.source is not None:
+            if not isinstance(self.source, Corpus):
+                raise ValueError("the source must be a corpus; gramzoo.corpora.read makes one from a file")
             require_choice("regularizer", self.regularizer, get_args(Regularizer))
             require_positive("strength", self.strength, or_zero=True)
 
@@ -167,14 +170,14 @@ class ConvexMST(GuidedParser[Features, Languages]):
 
     def describe(self, inventory: Features, values: Values) -> list[str]:
         tags = describe_tags(inventory.tags.items)
-        return [f"Rules: {inventory.rules.name}. {len(inventory.codes):,} features over {tags}."]
+        return [*super().describe(inventory, values), f"{len(inventory.codes):,} features over {tags}."]
 
 
 def in_tags_of(source: Corpus, target: Corpus) -> Corpus:
     """A source whose tags are the target's. UD tags map onto the twelve of udt; no other pair of sets does."""
     tags, wanted = require_tags(source), require_tags(target).used()
     if (family(tags.used()), family(wanted)) == ("ud", "udt"):
-        return source.annotated(upos=replace(tags, types=[UD_TO_UDT.get(tag, tag) for tag in tags.types]))
+        return coarsened(source)
     if not same_tag_set(tags.used(), wanted):
         raise ValueError(
             f"{source.name} has {describe_tags(tags.used())}, but {target.name} has {describe_tags(wanted)}"

@@ -57,7 +57,7 @@ class DMV(GuidedParser[Guidance, Valence]):
 
     @property
     def generative(self) -> bool:
-        return not (self.rule_bias or self.length_bias or self.leaf_bias)
+        return not any(self.biases)
 
     def prepare(self, corpus: Corpus) -> tuple[Guidance, Valence]:
         tagged = Tagged.of(corpus)
@@ -115,4 +115,4 @@ class DMV(GuidedParser[Guidance, Valence]):
             f"  {tag:<{width}}  left {dependents(n, LEFT)}  right {dependents(n, RIGHT)}" for n, tag in enumerate(tags)
         ]
         heading = "How often each tag has a dependent on each side, and the likeliest ones:"
-        return [f"Rules: {inventory.rules.name}.", heading, *(row.rstrip() for row in rows)]
+        return [*super().describe(inventory, values), heading, *(row.rstrip() for row in rows)]

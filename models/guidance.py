@@ -1,7 +1,7 @@
 """Prior knowledge about trees, for parsers that see none: rules, short arcs, and function words as leaves."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Generic
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from gramzoo.corpora import Corpus
 from gramzoo.corpora.heads import upos
 from gramzoo.corpora.rules import BUILT_IN, Rules, fitting_rules
 from gramzoo.corpora.tagsets import family
-from gramzoo.models.parser import Parser, Tagged, Tags, TagSet
+from gramzoo.models.parser import Parser, Tagged, TagSet
 from gramzoo.programs.model import Data, require_choice, require_positive
+from gramzoo.programs.sites import Values
 from gramzoo.structures.compiled import Floats
 
 _UD_FUNCTION_WORDS = ("ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ")
@@ -25,8 +26,17 @@ class Guidance(TagSet):
     function_words: tuple[str, ...]
 
 
+Guided = TypeVar("Guided", bound=Guidance)
+
+
+class Biases(NamedTuple):
+    rule: float
+    length: float
+    leaf: float
+
+
 @dataclass(frozen=True, kw_only=True)
-class GuidedParser(Parser[Tags, Data], Generic[Tags, Data]):
+class GuidedParser(Parser[Guided, Data], Generic[Guided, Data]):
     """A parser whose arcs get constant bonuses. A bias left unset takes the variant's value, and 0 turns it off."""
 
     variant: str = "guided"
@@ -50,25 +60,35 @@ class GuidedParser(Parser[Tags, Data], Generic[Tags, Data]):
             raise ValueError("rule_bias has no effect without rules")
         if self.rules not in (None, "none") and self.rule_bias == 0:
             raise ValueError("rules have no effect with a rule_bias of 0")
+        for name, bias in self.biases._asdict().items():
+            require_positive(f"{name}_bias", bias, or_zero=True)
+
+    @property
+    def biases(self) -> Biases:
+        """As given, or else as the variant has them. Naming rules turns their bias on."""
         rule, length, leaf = self.variant_biases[self.variant]
         if self.rules is not None:
             rule = 0.0 if self.rules == "none" else rule or self.variant_biases["guided"][0]
-        for name, default in (("rule_bias", rule), ("length_bias", length), ("leaf_bias", leaf)):
-            if getattr(self, name) is None:
-                object.__setattr__(self, name, default)
-            require_positive(name, getattr(self, name), or_zero=True)
+        pairs = (self.rule_bias, rule), (self.length_bias, length), (self.leaf_bias, leaf)
+        return Biases(*(default if given is None else given for given, default in pairs))
 
     def choose_guidance(self, corpus: Corpus) -> tuple[Rules, tuple[str, ...]]:
         tags = upos(corpus).used()
-        rules = fitting_rules(self.rules if self.rule_bias else "none", tags, corpus.name)
+        rules = fitting_rules(self.rules if self.biases.rule else "none", tags, corpus.name)
         is_udt = family(tags) == "udt" or rules == BUILT_IN["udt"]
-        return rules, _UDT_FUNCTION_WORDS if is_udt else _UD_FUNCTION_WORDS
+        function_words = _UDT_FUNCTION_WORDS if is_udt else _UD_FUNCTION_WORDS
+        if self.leaf_bias and set(function_words).isdisjoint(tags):
+            raise ValueError(f"leaf_bias has no effect: {corpus.name} has none of the tags {' '.join(function_words)}")
+        return rules, function_words
+
+    def describe(self, inventory: Guided, values: Values) -> list[str]:
+        biases = ", ".join(f"{name} {bias:g}" for name, bias in self.biases._asdict().items())
+        return [f"Rules: {inventory.rules.name}. Biases: {biases}."]
 
     def bonuses(self, guidance: Guidance, tagged: Tagged) -> Floats:
         """The constant score of each candidate arc."""
         tags = tagged.tags.types
         is_function_word = np.array([*(tag in guidance.function_words for tag in tags), False])
-        table = (self.rule_bias or 0.0) * guidance.rules.table(tags) - (self.leaf_bias or 0.0) * is_function_word[
-            :, None
-        ]
-        return tagged.by_tags(table) - (self.length_bias or 0.0) * tagged.distances
+        rule, length, leaf = self.biases
+        table = rule * guidance.rules.table(tags) - leaf * is_function_word[:, None]
+        return tagged.by_tags(table) - length * tagged.distances

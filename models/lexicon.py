@@ -29,6 +29,14 @@ class Lexicon:
         """The names of the columns of an emission table."""
         return (*self.words.items, UNSEEN)
 
+    def likeliest(self, emission: Floats, count: int) -> list[list[str]]:
+        """Each tag's most probable words, without those far behind its first."""
+        lists = []
+        for row in emission[:, :-1]:
+            top = np.argsort(-row, kind="stable")[:count]
+            lists.append([self.words.items[word] for word in top[row[top] > row[top[0]] - np.log(200)]])
+        return lists
+
     @cached_property
     def _rare(self) -> Ints:
         return np.flatnonzero(self.frequencies == 1)

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from gramzoo.corpora import Column, Corpus, Vocabulary
-from gramzoo.corpora.heads import is_word, kept_offsets, restore_words, upos, with_heads
+from gramzoo.corpora.heads import is_word, kept_offsets, restore_words, upos, with_heads, word_counts
 from gramzoo.corpora.rules import Rules
 from gramzoo.corpora.tagsets import PUNCTUATION, UNIVERSAL, describe_tags, family
 from gramzoo.corpora.vocabulary import BLANK
@@ -17,6 +17,9 @@ from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency import arc_words
 
 MOST_TAGS = 100
+_FEW_WORDS = 30
+"""So little text can be mostly unseen tags by chance."""
+
 LONGEST_SENTENCE = 1500
 """Time grows with the cube of the length, and memory with its square."""
 
@@ -42,7 +45,7 @@ class Tagged:
     @classmethod
     def of(cls, corpus: Corpus) -> "Tagged":
         tags, kept = require_tags(corpus), is_word(corpus)
-        lengths = np.diff(kept_offsets(corpus.offsets, kept))
+        lengths = word_counts(corpus)
         for sentence in np.flatnonzero(lengths > LONGEST_SENTENCE)[:1]:
             raise ValueError(
                 f"{corpus.locate(corpus.offsets[sentence])}: this sentence has {lengths[sentence]:,} words, and "
@@ -81,7 +84,7 @@ class Parser(Model[Tags, Data], Generic[Tags, Data]):
         return inventory.tags.items
 
     def lengths(self, corpus: Corpus) -> Ints:
-        return np.diff(kept_offsets(corpus.offsets, is_word(corpus)))
+        return word_counts(corpus)
 
     def symbols(self, corpus: Corpus) -> Sequence[Sequence[str]]:
         return [
@@ -119,9 +122,12 @@ class Parser(Model[Tags, Data], Generic[Tags, Data]):
 
 def require_tags(corpus: Corpus) -> Column:
     tags = upos(corpus)
-    if corpus.size and tags.used() == [BLANK]:
+    untagged = (np.diff(kept_offsets(corpus.offsets, ~tags.isin([BLANK]))) == 0) & (corpus.lengths > 0)
+    if untagged.any():
+        whole = tags.used() == [BLANK]
+        where = corpus.name if whole else f"{corpus.locate(corpus.offsets[untagged.argmax()])}: this sentence"
         raise ValueError(
-            f"{corpus.name} has no tags in its UPOS column; tag it first, with "
+            f"{where} has no tags in its UPOS column; tag it first, with "
             "'gramzoo fit hmm TEXT --dictionary WORDS --out TAGGER' and 'gramzoo predict TAGGER TEXT'"
         )
     return tags
@@ -129,6 +135,9 @@ def require_tags(corpus: Corpus) -> Column:
 
 def training_tags(*corpora: Corpus) -> Vocabulary:
     """The tags of some corpora, other than punctuation."""
+    for corpus in corpora:
+        if set(PUNCTUATION) <= set(upos(corpus).used()):
+            raise ValueError(f"{corpus.name} mixes UD tags with udt tags; 'gramzoo coarsen' maps UD onto udt")
     tags = Vocabulary.of({tag for corpus in corpora for tag in upos(corpus).used()} - {BLANK, *PUNCTUATION})
     if len(tags) > MOST_TAGS:
         raise ValueError(f"{corpora[0].name} has {len(tags):,} tags in its UPOS column, and the limit is {MOST_TAGS}")
@@ -136,11 +145,11 @@ def training_tags(*corpora: Corpus) -> Vocabulary:
 
 
 def familiar(corpus: Corpus, known: Vocabulary) -> Tagged:
-    """A corpus to be parsed, refused if most of its words have tags from another set than the known ones."""
-    tagged = Tagged.of(corpus)
-    related = UNIVERSAL if family(known.items) != "other" else frozenset()
-    if 2 * np.count_nonzero(~tagged.tags.isin({*known.items, *related})) > len(tagged.tags.ids):
-        raise ValueError(
-            f"{corpus.name} has {describe_tags(tagged.tags.used())}, but the model learned {describe_tags(known.items)}"
-        )
+    """A corpus to be parsed, refused if its tags are mostly unseen or are those of the other universal set."""
+    tagged, used = Tagged.of(corpus), upos(corpus).used()
+    words = len(tagged.tags.ids)
+    excused = UNIVERSAL if words <= _FEW_WORDS and family(known.items) != "other" else frozenset()
+    mostly_unseen = 2 * np.count_nonzero(~tagged.tags.isin({*known.items, *excused})) > words
+    if mostly_unseen or (words > _FEW_WORDS and {family(used), family(known.items)} == {"ud", "udt"}):
+        raise ValueError(f"{corpus.name} has {describe_tags(used)}, but the model learned {describe_tags(known.items)}")
     return tagged

@@ -140,8 +140,7 @@ class Tagger(Model[Lexicon, Text]):
             share = inventory.frequencies[listed].sum() / inventory.frequencies.sum()
             lines.append(f"The dictionary lists {share:.1%} of the text's words; the rest may take any tag.")
         lines.append("The most probable words of each tag:")
-        for tag, row in zip(inventory.tags, values["emission"][:, :-1], strict=True):
-            top = np.argsort(-row, kind="stable")[:_WORDS_SHOWN]
-            likely = top[row[top] > row[top[0]] - np.log(200)]
-            lines.append(f"  {tag:<{width}}  {' '.join(words[word] for word in likely)}")
-        return lines
+        likeliest = inventory.likeliest(values["emission"], _WORDS_SHOWN)
+        return lines + [
+            f"  {tag:<{width}}  {' '.join(top)}" for tag, top in zip(inventory.tags, likeliest, strict=True)
+        ]

@@ -7,7 +7,9 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 
-from gramzoo.corpora.corpus import Corpus, as_corpus
+from gramzoo.corpora.corpus import UNNAMED, Corpus, as_corpus
+from gramzoo.corpora.files import PathLike
+from gramzoo.corpora.formats import read, write
 from gramzoo.programs.namespace import Namespace
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Observation
@@ -94,6 +96,17 @@ class Model(ABC, Generic[Inventory, Data]):
         """Whether parameters mean the same in every chain, so that chains can be pooled."""
         return True
 
+    def read(self, *paths: PathLike, format: str | None = None) -> Corpus:
+        """Files to learn from, or to score against."""
+        return read(*paths, format=format)
+
+    def read_input(self, path: PathLike, format: str | None = None) -> Corpus:
+        """A file to predict for."""
+        return self.read(path, format=format)
+
+    def write(self, predicted: Corpus, path: PathLike) -> None:
+        write(predicted, path)
+
     def lengths(self, corpus: Corpus) -> Ints:
         """Sentence lengths as ``max_length`` counts them."""
         return corpus.lengths
@@ -103,6 +116,8 @@ class Model(ABC, Generic[Inventory, Data]):
         corpus = as_corpus(sentences)
         lengths = self.lengths(corpus)
         kept = (lengths > 0) & (lengths <= (self.max_length or np.inf))
+        if not len(corpus) and corpus.name != UNNAMED:
+            raise ValueError(f"{corpus.name} has no sentences here; a saved run holds no corpus, so read it again")
         if not kept.any():
             limit = f" of at most {self.max_length} words" if lengths.any() else ""
             raise ValueError(f"{corpus.name} has no sentences{limit} to train on")

@@ -9,12 +9,15 @@ from pathlib import Path
 from gramzoo.corpora.files import PathLike
 
 MANIFEST, ARRAYS, POSTERIOR = "run.json", "arrays.npz", "posterior.nc"
-_FILES = (ARRAYS, POSTERIOR, MANIFEST)
+REPORT = "diagnosis.html"
+FILES = (REPORT, ARRAYS, POSTERIOR, MANIFEST)
 
 
 def check_destination(path: PathLike, overwrite: bool = False) -> None:
     """Refuse a place where saving would fail or destroy something. Call it before a long fit, too."""
     folder = Path(path)
+    if path == "-":
+        raise ValueError("a run is a folder, and cannot go to standard output")
     nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     if not nearest.is_dir():
         raise ValueError(f"{nearest} is a file; a run needs a folder")
@@ -34,7 +37,7 @@ def staging(path: PathLike) -> Iterator[Path]:
     stage = Path(tempfile.mkdtemp(prefix=".saving-", dir=folder))
     try:
         yield stage
-        for name in _FILES:
+        for name in FILES:
             if (stage / name).exists():
                 (stage / name).replace(folder / name)
             else:

@@ -2,7 +2,12 @@
 
 from typing import Any
 
-from gramzoo.models import DMV, BayesianHMM, ConvexMST
+from gramzoo.models import DMV, BayesianHMM, ConvexMST, SelectiveSharing
 from gramzoo.programs import Model
 
-MODELS: dict[str, type[Model[Any, Any]]] = {"hmm": BayesianHMM, "convex-mst": ConvexMST, "dmv": DMV}
+MODELS: dict[str, type[Model[Any, Any]]] = {
+    "hmm": BayesianHMM,
+    "convex-mst": ConvexMST,
+    "dmv": DMV,
+    "selective-sharing": SelectiveSharing,
+}

@@ -37,8 +37,8 @@ def use_threads(count: int | None = None) -> Iterator[None]:
 
     BLAS is held to one thread meanwhile. Its own threads would fight ours and make sums depend on their number.
     """
-    if count is not None and count < 1:
-        raise ValueError(f"threads must be at least 1, not {count}")
+    if count is not None and not (isinstance(count, int) and count >= 1):
+        raise ValueError(f"threads must be a whole number from 1 up, not {count}")
     with nullcontext() if _budget.get() else _native_pools().limit(limits=1, user_api="blas"):
         token = _budget.set(count or _current_budget())
         try:

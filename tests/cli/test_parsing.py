@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 from udtools.udeval import evaluate, load_conllu_file
 
-from gramzoo.corpora import Corpus, read, write
+from gramzoo.corpora import read, write
 from gramzoo.corpora.rules import Rules
 from gramzoo.corpora.synthetic import WordOrder, synthetic
-from gramzoo.models.convex_mst import in_tags_of
 from gramzoo.storage import load
 
 
@@ -42,9 +41,13 @@ def test_fit_predict_evaluate(options, gramzoo):
 
 
 def test_a_rule_file_is_kept_in_the_run(gramzoo):
-    Path("rules.txt").write_bytes("\ufeff# mine\r\nROOT: verb\r\nVERB -> NOUN, PRON\r\nNOUN\tDET\r\n".encode())
+    Path("rules.txt").write_bytes(
+        "\ufeff# mine\r\nROOT: verb\r\nVERB -> NOUN, PRON; NOUN PROPN: ADJ\r\nNOUN\tDET\r\n".encode()
+    )
     gramzoo("fit convex-mst gold.conllu --rules rules.txt --out run --steps 2")
-    assert load("run").inventory.rules == Rules.of({"root": "VERB", "VERB": "NOUN PRON", "NOUN": "DET"}, "rules.txt")
+    assert load("run").inventory.rules == Rules.of(
+        {"root": "VERB", "VERB": "NOUN PRON", "NOUN": "DET ADJ", "PROPN": "ADJ"}, "rules.txt"
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,7 +58,7 @@ def test_a_rule_file_is_kept_in_the_run(gramzoo):
         ("dmv gold.conllu --concentration 2", "--map"),
         ("dmv gold.conllu --length-bias -1", "length_bias"),
         ("dmv gold.conllu --rules none --rule-bias 2", "no effect"),
-        ("convex-mst gold.conllu --rules udt", "twelve .* UD tags"),
+        ("convex-mst gold.conllu --rules udt", "udt tags .* UD tags"),
         ("convex-mst gold.conllu --joint", "--source"),
         ("convex-mst gold.conllu --source source.conllu --strength 1", "--regularizer"),
         ("convex-mst gold.conllu --source text.txt --regularizer edges --strength 1", "text.txt has no tags"),
@@ -100,7 +103,10 @@ def test_the_bilingual_tables_and_figure(gramzoo):
         Path("data", folder).mkdir(parents=True)
         for seed, part in enumerate(("train", "dev", "test")):
             corpus = synthetic(25, seed, WordOrder(order))
-            write(in_udt(corpus) if "udt" in folder else corpus, f"data/{folder}/{part}.{suffix}.gz")
+            write(corpus, "ud.conllu")
+            gramzoo(
+                f"{'coarsen' if 'udt' in folder else 'baseline rules'} ud.conllu --out data/{folder}/{part}.{suffix}.gz"
+            )
     output = gramzoo("reproduce bilingual data --language sv --strength 0.001 --strength 1")
     gramzoo("fit convex-mst data/udt/sv/train.conll.gz --variant paper --max-length 10 --out run")
     gramzoo("predict run data/udt/sv/test.conll.gz --out parsed.conll")
@@ -108,7 +114,3 @@ def test_the_bilingual_tables_and_figure(gramzoo):
     assert output.count(f"| sv | {alone['directed']:.1f} [") >= 3
     assert "(66.2)" in output
     assert Path("strengths.png").read_bytes().startswith(b"\x89PNG")
-
-
-def in_udt(corpus):
-    return in_tags_of(corpus, Corpus.from_tokens([["."]], upos=[["."]]))

@@ -10,9 +10,13 @@ ENTRIES = {",": ("PUNCT",), "can": ("AUX", "NOUN"), "café": ("NOUN",), "word": 
     ("name", "text"),
     [
         ("a.tsv", "word\tNOUN\ncan\tAUX\tNOUN\ncafé\tNOUN\n,\tPUNCT\n"),
+        ("a.txt", "# my, words\nword NOUN,NOUN\ncan AUX,NOUN\n# and, more\ncafé NOUN,NOUN\n, PUNCT\n"),
         ("a.txt", "word NOUN\ncan AUX NOUN\n\ncafe\u0301   noun\n, PUNCT"),
         ("a.csv", '\ufeffWord,Tag\r\nword,NOUN\r\ncan,"AUX, NOUN"\r\ncafé,NOUN\r\n",",PUNCT\r\n,\r\n'),
-        ("a.csv", "sep=;\nField notes;;\ngloss;word;POS\nw;word;NOUN\nc;can;AUX\nc;can;NOUN\nk; café ;NOUN\n;,;PUNCT\n"),
+        (
+            "a.csv",
+            "sep=;\nField notes;;\ngloss;word;POS\nw;word;NOUN\nc;can;AUX\nc;can;NOUN\nk; café ;NOUN\n;,;PUNCT\n",
+        ),
         ("a.tsv", "form\tupos\tcount\nword\tNOUN\t3\ncan\tAUX|NOUN\t9\ncafé\tNOUN\t1\n,\tPUNCT\t4\n"),
     ],
 )
@@ -40,6 +44,8 @@ def test_a_treebank_gives_tags_but_never_frequencies(tmp_path):
         ("", "empty"),
         ("dog\tNOUN\ncat\n", "line 2: .* word and then its tags"),
         ("dog\tN\t12\n", "line 1: a number"),
+        ("ran\tVBD\trun\n", "line 1: .* lemmas"),
+        ("word,xpos\nran,VBD\n", "line 1: .* --column"),
         ("NOUN\tdog\nVERB\trun\n", "line 1: .* add a header"),
         ("perro\tNOUN\tdog\ncorrer\tVERB\trun\n", "line 1: .* add a header"),
         ("Wort\tWortart\nHund\tNOUN\n", "line 1: .* header"),

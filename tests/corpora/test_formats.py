@@ -93,6 +93,26 @@ def test_bad_files_are_refused_with_their_line(content, message, tmp_path):
         read(saved(tmp_path, content))
 
 
+def test_numbered_rows_are_not_taken_for_sentences_unasked(tmp_path):
+    path = saved(tmp_path, "1 The DET\n2 10\u00a0000 NUM\n3 ran VERB\n", "a.txt")
+    with pytest.raises(ValueError, match="numbered"):
+        read(path)
+    assert read(path, format="text").sentences()[1] == ["2", "10\u00a0000", "NUM"]
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
+    path = saved(tmp_path, SAMPLE)
+
+    def full_disk(file, content):
+        file.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("pathlib.Path.write_bytes", full_disk)
+    with pytest.raises(OSError, match=r"No space.*sample\.conllu"):
+        write(Corpus.from_tokens([["new"]]), path)
+    assert [read(file).sentences() for file in tmp_path.iterdir()] == [WORDS]
+
+
 def test_a_cut_off_archive_is_refused(tmp_path):
     with pytest.raises(ValueError, match="gzip"):
         read(saved(tmp_path, gzip.compress(SAMPLE.encode())[:-9], "a.conllu.gz"))

@@ -1,5 +1,6 @@
 """What the DMV and Convex-MST must both do, and the DMV's own story."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gramzoo.corpora import Corpus, read
-from gramzoo.corpora.heads import read_heads
+from gramzoo.corpora.heads import coarsened, read_heads
 from gramzoo.corpora.rules import Rules
 from gramzoo.corpora.synthetic import synthetic
 from gramzoo.evaluation import score_heads
@@ -79,18 +80,27 @@ def test_wrong_tags_are_refused(model):
     udt, penn = tagged("NOUN PRT VERB ."), tagged("DT NN VBZ")
     for attempt, message in [
         (lambda: fit(model(), [["no", "tags"]]), "tag it first"),
-        (lambda: fit(model(rules="udt"), CORPUS), r"rules 'udt' are for the twelve .*CONJ.* has UD tags .*PROPN"),
-        (lambda: fit(model(rules="ud"), udt), r"rules 'ud' are for UD tags .* has the twelve"),
+        (lambda: fit(model(rules="udt"), CORPUS), r"rules 'udt' are for udt tags .*CONJ.* has UD tags .*PROPN"),
+        (lambda: fit(model(rules="ud"), udt), r"rules 'ud' are for UD tags .* has udt tags"),
         (lambda: fit(model(), penn), r"DT NN VBZ.* built-in rules are for UD"),
         (lambda: fit(model(rules=Rules.of({"VBZ": "NN"})), CORPUS), r"NN VBZ.* has UD"),
         (lambda: fit(model(rules=Rules.of({"VERB": "NOUN PRNO"})), CORPUS), "'PRNO'"),
         (lambda: fit(model(), CORPUS, steps=1).predict(penn), r"DT NN VBZ.* learned UD"),
+        (lambda: fit(model(), CORPUS, steps=1).predict(coarsened(CORPUS)), "has udt tags .* learned UD"),
+        (lambda: fit(model(), tagged("NOUN VERB")).predict(tagged("ADP DET X " * 11)), "ADP DET X.* learned"),
+        (lambda: fit(model(), Corpus.joined([CORPUS, udt])), "mixes UD tags"),
+        (lambda: fit(model(), tagged("NOUN VERB", "_ _")), "sentence 2: this sentence has no tags"),
         (lambda: fit(model(), tagged("NOUN " * 1501)), "limit is 1,500"),
     ]:
         with pytest.raises(ValueError, match=message):
             attempt()
     result = fit(model(rules=Rules.of({"root": "VBZ", "VBZ": "NN", "NN": "DT"})), penn)
     assert result.predict(penn).sentences("head") == [["2", "3", "0"]]
+
+
+def test_changing_the_variant_changes_the_biases():
+    assert replace(DMV(), variant="paper").biases == (0, 0, 0)
+    assert replace(DMV(variant="paper", length_bias=2), rules="ud").biases == (3, 2, 0)
 
 
 def story_probability(tags, heads, tables):

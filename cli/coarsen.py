@@ -1,0 +1,18 @@
+"""``gramzoo coarsen``."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from gramzoo.cli.options import Out, check_output
+
+
+def coarsen(
+    text: Annotated[str, Argument(metavar="INPUT", help="CoNLL with UD tags; - is standard input.")], out: Out = "-"
+) -> None:
+    """Map UD's tags onto the twelve of the Universal Dependency Treebanks."""
+    from gramzoo.corpora import read, write
+    from gramzoo.corpora.heads import coarsened
+
+    check_output(out, text)
+    write(coarsened(read(text)), out)
