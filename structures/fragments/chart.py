@@ -1,0 +1,195 @@
+"""The first pass of parsing: a PCFG chart, boiled down to the forest of rules that are likely enough to matter."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gramzoo.structures.compiled import Floats, Ints, bare_kernel, kernel
+from gramzoo.structures.fragments.rules import Rules
+from gramzoo.structures.hypergraph import NONE, empty_edges, put_edge
+from gramzoo.structures.outcomes import offsets_of
+
+LONGEST_CHAIN = 6
+"""The most unary rules that a parse stacks over one span, however many the treebank does."""
+
+
+class RuleIndex(NamedTuple):
+    """Rules grouped by one of their labels: those of label ``l`` are the entries ``offsets[l]:offsets[l + 1]``."""
+
+    offsets: Ints
+    rules: Ints
+    parents: Ints
+    lefts: Ints
+    rights: Ints
+    probabilities: Floats
+
+    @staticmethod
+    def of(rules: Rules, probabilities: Floats, arity: int, labels: Ints) -> "RuleIndex":
+        """Group the rules that have ``arity`` labelled children by their entry in ``labels``."""
+        chosen = np.flatnonzero(rules.arities == arity)
+        chosen = chosen[np.argsort(labels[chosen], kind="stable")]
+        offsets = offsets_of(np.bincount(labels[chosen], minlength=rules.labels))
+        # Unsigned indices spare the innermost loops the test for counting from the end.
+        parents, lefts, rights = (side[chosen].astype(np.uint32) for side in (rules.parents, rules.lefts, rules.rights))
+        return RuleIndex(offsets.astype(np.uint32), chosen, parents, lefts, rights, probabilities[chosen])
+
+
+class Tags(NamedTuple):
+    """The lexical rules open to a sentence: word ``w`` has the entries ``offsets[w]:offsets[w + 1]``."""
+
+    offsets: Ints
+    rules: Ints
+    labels: Ints
+    probabilities: Floats
+
+
+class Chart(NamedTuple):
+    """Inside probabilities by span and label, divided by ``exp(scales)``; ``bottom`` has no unary rule on top."""
+
+    bottom: Floats
+    top: Floats
+    scales: Floats
+
+
+@bare_kernel
+def _cell(start: int, end: int) -> int:
+    return end * (end - 1) // 2 + start
+
+
+@bare_kernel
+def _stack_unaries(bottom: Floats, unary: RuleIndex, layers: Floats) -> None:
+    """Fill ``layers[d]`` with one span's inside probabilities for nodes that have ``d`` unary rules above them."""
+    for depth in range(len(layers) - 1, -1, -1):
+        for label in range(len(bottom)):
+            layers[depth, label] = bottom[label]
+        if depth < len(layers) - 1:
+            for entry in range(len(unary.rules)):
+                below = layers[depth + 1, unary.lefts[entry]]
+                layers[depth, unary.parents[entry]] += unary.probabilities[entry] * below
+
+
+@kernel
+def fill_chart(tags: Tags, by_left: RuleIndex, unary: RuleIndex, chain: int) -> Chart:
+    """Run the inside algorithm over parses that stack at most ``chain`` unary rules."""
+    words, labels = len(tags.offsets) - 1, len(by_left.offsets) - 1
+    cells = words * (words + 1) // 2
+    bottom, top, scales = np.zeros((cells, labels)), np.zeros((cells, labels)), np.full(cells, -np.inf)
+    layers = np.empty((chain + 1, labels))
+    # For each span, the labels found there that can be a left child.
+    openers, opener_counts = np.empty((cells, labels), dtype=np.int32), np.zeros(cells, dtype=np.int64)
+    offsets, _, parents, _, rights, probabilities = by_left
+    for end in range(1, words + 1):
+        for start in range(end - 1, -1, -1):
+            cell = _cell(start, end)
+            sums, scale = bottom[cell], -np.inf
+            if end == start + 1:
+                scale = 0.0
+                for option in range(tags.offsets[start], tags.offsets[end]):
+                    sums[tags.labels[option]] += tags.probabilities[option]
+            for middle in range(start + 1, end):
+                scale = max(scale, scales[_cell(start, middle)] + scales[_cell(middle, end)])
+            if scale == -np.inf:
+                continue
+            for middle in range(start + 1, end):
+                left, right = _cell(start, middle), _cell(middle, end)
+                factor, right_sums = np.exp(scales[left] + scales[right] - scale), top[right]
+                for opener in range(opener_counts[left] if factor else 0):
+                    label = int(openers[left, opener])
+                    weight = factor * top[left, label]
+                    for entry in range(offsets[label], offsets[label + 1]):
+                        sums[parents[entry]] += weight * probabilities[entry] * right_sums[rights[entry]]
+            total = sums.sum()
+            if total > 0.0:
+                scales[cell] = scale + np.log(total)
+                for label in range(labels):
+                    sums[label] /= total
+                _stack_unaries(sums, unary, layers)
+                for label in range(labels):
+                    top[cell, label] = layers[0, label]
+                    if layers[0, label] > 0.0 and offsets[label + 1] > offsets[label]:
+                        openers[cell, opener_counts[cell]] = label
+                        opener_counts[cell] += 1
+    return Chart(bottom, top, scales)
+
+
+@bare_kernel
+def _list_splits(
+    chart: Chart, by_parent: RuleIndex, start: int, end: int, label: int, ways: Ints, masses: Floats, found: int
+) -> int:
+    """Append the binary rules, with their split points, that build a label over a span."""
+    _, top, scales = chart
+    for middle in range(start + 1, end):
+        left, right = _cell(start, middle), _cell(middle, end)
+        factor = np.exp(scales[left] + scales[right] - scales[_cell(start, end)])
+        for entry in range(by_parent.offsets[label], by_parent.offsets[label + 1]):
+            mass = top[left, by_parent.lefts[entry]] * top[right, by_parent.rights[entry]]
+            ways[found, 0], ways[found, 1] = entry, middle
+            masses[found] = factor * mass * by_parent.probabilities[entry]
+            found += mass > 0.0
+    return found
+
+
+@kernel
+def prune(
+    chart: Chart, tags: Tags, by_parent: RuleIndex, unary: RuleIndex, chain: int, root: int, floor: float, room: int
+) -> Ints:
+    """The forest of the rules whose posterior is at least ``floor``; empty if it needs more than ``room`` edges.
+
+    An item is a span, a label and the number of unary rules above it. Each item that is reached keeps its likeliest
+    rule, so every one has a parse. The position of a lexical edge is its entry in ``tags``.
+    """
+    words, labels = len(tags.offsets) - 1, len(by_parent.offsets) - 1
+    forest, size = empty_edges(room), 0
+    layer_size = len(chart.scales) * labels
+    reached = np.zeros((len(chart.scales), labels))
+    reached[-words, root] = 1.0
+    layers, reached_here = np.empty((chain + 1, labels)), np.zeros((chain + 1, labels))
+    # A way to build an item is an entry of an index with a split point: the start for a word, the end for a unary.
+    most = words * len(by_parent.rules) + len(unary.rules) + len(tags.rules) + 1
+    ways, masses = np.empty((most, 2), dtype=np.int64), np.empty(most)
+    for end in range(words, 0, -1):
+        for start in range(end):
+            cell = _cell(start, end)
+            if reached[cell].sum() == 0.0:
+                continue
+            _stack_unaries(chart.bottom[cell], unary, layers)
+            for label in range(labels):
+                reached_here[0, label] = reached[cell, label]
+            for place in range(layers.size):
+                depth, label = divmod(place, labels)
+                if reached_here[depth, label] == 0.0:
+                    continue
+                share, reached_here[depth, label] = reached_here[depth, label] / layers[depth, label], 0.0
+                found = 0
+                for entry in range(unary.offsets[label], unary.offsets[label + 1] if depth < chain else 0):
+                    ways[found, 0], ways[found, 1] = entry, end
+                    masses[found] = unary.probabilities[entry] * layers[depth + 1, unary.lefts[entry]]
+                    found += 1
+                for entry in range(tags.offsets[start], tags.offsets[end] if end == start + 1 else 0):
+                    ways[found, 0], ways[found, 1] = entry, start
+                    masses[found] = tags.probabilities[entry] / np.exp(chart.scales[cell])
+                    found += tags.labels[entry] == label
+                found = _list_splits(chart, by_parent, start, end, label, ways, masses, found)
+                if size + found > room:
+                    return forest[:0]
+
+                head, likeliest = depth * layer_size + cell * labels + label, masses[:found].argmax()
+                for way in range(found):
+                    entry, middle, posterior = ways[way, 0], ways[way, 1], share * masses[way]
+                    if way != likeliest and (posterior < floor or posterior == 0.0):
+                        continue
+                    left = right = position = NONE
+                    if middle == start:
+                        rule, position = tags.rules[entry], entry
+                    elif middle == end:
+                        rule, child = unary.rules[entry], unary.lefts[entry]
+                        reached_here[depth + 1, child] += posterior
+                        left = (depth + 1) * layer_size + cell * labels + child
+                    else:
+                        rule = by_parent.rules[entry]
+                        left = _cell(start, middle) * labels + by_parent.lefts[entry]
+                        right = _cell(middle, end) * labels + by_parent.rights[entry]
+                        reached[divmod(left, labels)] += posterior
+                        reached[divmod(right, labels)] += posterior
+                    size = put_edge(forest, size, head, left, right, position, rule)
+    return forest[:size]

@@ -1,0 +1,120 @@
+"""The choices that make up a word model, and segmenting any text with the counts that one has learned."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gramzoo.structures.compiled import Floats, Ints, kernel
+from gramzoo.structures.count_table import CountTable, add, empty_table, extend, with_room
+from gramzoo.structures.hypergraph import HEAD, NONE, POSITION, inside, posteriors
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.restaurant import Prior, positive
+from gramzoo.structures.segmentation.characters import END, SEPARATOR, Characters
+from gramzoo.structures.segmentation.lattice import TOTAL, Process, lattice, word_key
+from gramzoo.structures.segmentation.spelling import Spelling, length_bias
+from gramzoo.structures.threads import map_threads
+
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class WordModel:
+    """A unigram (``order`` 1) or bigram (2) model of words of at most ``longest`` characters.
+
+    The prior holds ``concentration``, for order 2 also ``bigram_concentration``, and ``stop`` unless the model
+    ``learns_spelling``. ``length_penalty`` scales a constant bias against long words. With no penalty and no learned
+    spelling, the models are those of Goldwater, Griffiths and Johnson (2009).
+    """
+
+    order: int = 2
+    longest: int = 20
+    learns_spelling: bool = False
+    length_penalty: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.order not in (1, 2):
+            raise ValueError(f"the order must be 1 or 2, not {self.order}")
+        if self.longest < 1:
+            raise ValueError(f"the longest word must have at least 1 character, not {self.longest}")
+
+    @property
+    def bias(self) -> Floats:
+        """The log-weight added at each use of a word, by its length less one."""
+        return length_bias(self.longest, self.length_penalty)
+
+    def word_bias(self, words: Outcomes) -> Floats:
+        """The log-weight added at each use of each word."""
+        return self.bias[words.sizes - 1] * (words.symbols[words.offsets[:-1]] != END)
+
+    def spelling(self, alphabet: Sequence[str], prior: Prior, words: Outcomes | None = None) -> Spelling:
+        """The base distribution. If it is learned, it is estimated from ``words``, each counted once at most."""
+        if not self.learns_spelling:
+            return Spelling.uniform(len(alphabet), self.longest, float(positive(prior, "stop", below=1)))
+        words = Outcomes.of([]) if words is None else words
+        return Spelling.learned(words.with_counts(np.minimum(words.counts, 1.0)), len(alphabet), self.longest)
+
+
+class Segmenter:
+    """Segments text with the outcomes of a ``WordSampler``, their mean over draws, or a lexicon with counts."""
+
+    def __init__(self, model: WordModel, alphabet: Sequence[str], outcomes: Outcomes, prior: Prior) -> None:
+        self.alphabet = alphabet
+        outcomes = outcomes.select(outcomes.counts > 0)
+        self.words = outcomes.select(outcomes.sum_over(outcomes.symbols == SEPARATOR) == 0)
+        """The outcomes that are single words."""
+        self._process = Process.of(model.order, prior, model.spelling(alphabet, prior, self.words), model.bias)
+        self._table = _count_table(outcome_keys(outcomes), outcomes.counts)
+
+    def start_probabilities(self, text: Characters) -> Floats:
+        """For each symbol of a text in this alphabet, the probability that a word starts there."""
+        probabilities = np.zeros(len(text.symbols))
+        map_threads(
+            lambda offsets: _add_starts(text.symbols, offsets, self._table, self._process, probabilities),
+            [text.offsets[first : first + _BATCH + 1] for first in range(0, len(text), _BATCH)],
+        )
+        return probabilities
+
+    def segment(self, lines: Iterable[str]) -> list[str]:
+        """The lines with a space wherever a boundary is likelier than not. Spaces that they had are ignored."""
+        text = Characters.of(lines, self.alphabet)
+        return text.with_spaces((self.start_probabilities(text) > 0.5).astype(np.int8))
+
+
+def outcome_keys(outcomes: Outcomes) -> Ints:
+    """For each word or pair, its key in a count table, and the key of the total that it counts towards."""
+    return _outcome_keys(outcomes.symbols, outcomes.offsets)
+
+
+@kernel
+def _outcome_keys(symbols: Ints, offsets: Ints) -> Ints:
+    keys = np.empty((len(offsets) - 1, 2), dtype=np.int64)
+    for outcome in range(len(keys)):
+        start, middle, end = offsets[outcome], offsets[outcome], offsets[outcome + 1]
+        while middle < end and symbols[middle] != SEPARATOR:
+            middle += 1
+        first = word_key(symbols, start, middle)
+        keys[outcome, 0] = first if middle == end else extend(first, word_key(symbols, middle + 1, end))
+        keys[outcome, 1] = TOTAL if middle == end else ~first
+    return keys
+
+
+@kernel
+def _count_table(keys: Ints, counts: Floats) -> CountTable:
+    table = with_room(empty_table(), 2 * len(counts))
+    for outcome in range(len(counts)):
+        add(table, keys[outcome, 0], counts[outcome])
+        add(table, keys[outcome, 1], counts[outcome])
+    return table
+
+
+@kernel
+def _add_starts(symbols: Ints, offsets: Ints, table: CountTable, process: Process, probabilities: Floats) -> None:
+    for utterance in range(len(offsets) - 1):
+        start, end = offsets[utterance], offsets[utterance + 1] - 1
+        edges, weights = lattice(symbols, start, end, word_key(symbols, end, end + 1), end + 1, table, process)
+        scores = inside(edges, weights, np.bool_(False))  # type: ignore[arg-type]
+        used = posteriors(edges, weights, scores, np.full(1, np.int64(edges[-1, HEAD])))
+        for row in range(len(edges)):
+            if edges[row, POSITION] != NONE:
+                probabilities[edges[row, POSITION]] += used[row]
