@@ -10,7 +10,7 @@ from gramzoo.structures.segmentation.characters import END, Characters
 from gramzoo.structures.segmentation.segmenter import WordModel, outcome_keys
 
 
-def candidate_words(text: Characters, longest: int = 20, limit: int = 50_000, fewest: int = 2) -> Outcomes:
+def candidate_words(text: Characters, longest: int = 12, limit: int = 50_000, fewest: int = 2) -> Outcomes:
     """``END``, every character, and the ``limit`` commonest longer strings that occur at least ``fewest`` times.
 
     The counts say how often each candidate occurs.

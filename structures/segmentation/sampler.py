@@ -12,7 +12,7 @@ from scipy.special import gammaln
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, kernel
 from gramzoo.structures.count_table import CountTable, add, count_of, empty_table, extend, with_room
 from gramzoo.structures.hypergraph import HEAD, NONE, POSITION, derive, inside
-from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.outcomes import Outcomes, ranges
 from gramzoo.structures.restaurant import (
     Likelihood,
     Prior,
@@ -39,17 +39,19 @@ class WordSampler(Restaurant):
     The outcomes of the unigram model are words. Those of the bigram model are words, counted by the tables that
     serve them, and pairs of words; its state, and so its log joint, includes how pairs are seated. A learned
     spelling is redrawn in each sweep, and the log joint is conditional on it.
+
+    The bigram model can explain pieces of words by their pairs, and is then very slow to join them. So it
+    starts from ``unigram_sweeps`` sweeps of a unigram model, and should not be heated much above temperature 1.
     """
 
     def __init__(
-        self, text: Characters, model: WordModel, random: np.random.Generator, initial_split: float = 0.5
+        self, text: Characters, model: WordModel, random: np.random.Generator, unigram_sweeps: int = 60
     ) -> None:
         if not len(text):
             raise ValueError("there is no text to learn from")
         self.text, self.model = text, model
-        self.starts = (random.random(len(text.symbols)) < initial_split).astype(np.int8)
+        self.starts = _first_guess(text, model, random, unigram_sweeps if model.order == 2 else 0)
         """For each symbol, whether a word starts there."""
-        self.starts[:: model.longest] = self.starts[text.offsets[:-1]] = self.starts[text.offsets[1:] - 1] = 1
         words = text.words(self.starts)
         self._table = _seat_all(outcome_keys(words)[:, 0].copy(), model.order == 2)
         self._acceptance = 1.0
@@ -115,6 +117,18 @@ class WordSampler(Restaurant):
     def statistics(self) -> dict[str, float]:
         words = _without_end(self._tokens)
         return summarise(words.counts, words.sizes, self._acceptance)
+
+
+def _first_guess(text: Characters, model: WordModel, random: np.random.Generator, sweeps: int) -> Ints:
+    """The longest words allowed, which split more easily than short ones join, after some unigram sweeps."""
+    if sweeps:
+        unigram = WordSampler(text, WordModel(1, model.longest, learns_spelling=True, length_penalty=0.7), random)
+        for temperature in np.maximum(np.linspace(2.0, 0.6, sweeps), 1.0):
+            unigram.sweep({"concentration": 500.0}, temperature, random)
+        return unigram.starts
+    sizes = np.diff(text.offsets)
+    starts = (ranges(np.zeros_like(sizes), sizes) % model.longest == 0) | (text.symbols == END)
+    return starts.astype(np.int8)
 
 
 def _without_end(words: Outcomes) -> Outcomes:

@@ -28,7 +28,7 @@ class WordModel:
     """
 
     order: int = 2
-    longest: int = 20
+    longest: int = 12
     learns_spelling: bool = False
     length_penalty: float = 0.0
 

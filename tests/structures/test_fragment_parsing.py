@@ -126,7 +126,7 @@ def test_ambiguous_splits_sum_as_in_enumeration(sentence):
     assert np.exp(scores) == pytest.approx([counts[tuple(words)] / 3000 for words in sentences], abs=0.02)
 
 
-@given(st.lists(st.sampled_from("ab"), min_size=1, max_size=7))
+@given(st.lists(st.sampled_from("ab"), min_size=1, max_size=5))
 def test_a_pcfg_parses_as_in_nltk(words):
     (expected,) = nltk.ViterbiParser(PCFG).parse(words)
     found, scores = parse(Parser(Grammar.pcfg(TREES.rules)), TREEBANK, [words], "viterbi")

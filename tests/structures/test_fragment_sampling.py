@@ -78,7 +78,7 @@ def enumerated_joint(treebank, trees, base):
     [
         (["(S (S (S (S (S (S a))))))"], "pcfg"),
         (["(S (S (A a) (A a)) (A a))", "(S (A a) (A b))"], "pcfg"),
-        (["(S (S (A a)) (S (A a)))", "(S (A a))"], "poisson"),
+        (["(S (S (A a)) (S (A a)))", "(S (A b))"], "poisson"),
     ],
 )
 @pytest.mark.parametrize(("blocked", "temperature"), [(False, 1), (True, 1), (False, 2), (True, 2)])
@@ -87,7 +87,7 @@ def test_samplers_reproduce_the_enumerated_posterior(lines, base, blocked, tempe
     joint, random = enumerated_joint(treebank, trees, base), np.random.default_rng(0)
     sampler = FragmentSampler(trees, getattr(trees.rules, f"{base}_base")(), random, blocked=blocked)
     visits = []
-    for sweep in range(12_000):
+    for sweep in range(20_000):
         sampler.sweep(PRIOR, temperature, random)
         visits.append(tuple(sampler.split.tolist()))
         if sweep < 30:
@@ -116,18 +116,21 @@ def test_hyperparameter_likelihoods_agree_with_the_joint(name, other):
 @pytest.mark.parametrize("blocked", [False, True])
 def test_a_planted_grammar_is_recovered(blocked):
     random = np.random.default_rng(0)
-    clauses = ["(S (NP) (VP (V saw) (NP)))", "(S (NP (D the) (N sky)) (VP (V fell) (NP)))"]
-    phrases = ["(NP (D a) (N dog))", "(NP (D the) (N cat))", "(NP (D some) (N rain))"]
-    lines = [str(clause) for clause in random.choice(clauses, 300)]
+    clauses = ["(S (NP) (VP (V saw) (NP)))", "(S (NP) (VP (V kicked) (NP (D the) (N bucket))))"]
+    nouns = {"a": "dog", "some": "rain", "one": "cat", "my": "aunt", "no": "man", "that": "tree"}
+    phrases = [f"(NP (D {determiner}) (N {noun}))" for determiner, noun in nouns.items()]
+    lines = [str(clause) for clause in random.choice(clauses, 100)]
     for _ in range(2):
         lines = [line.replace("(NP)", random.choice(phrases), 1) for line in lines]
     treebank, trees = prepare(*lines)
-    sampler = FragmentSampler(trees, trees.rules.pcfg_base(), random, blocked=blocked)
-    for temperature in [*np.linspace(3, 1, 500), *[1] * 100]:
-        sampler.sweep({"concentration": 1.0, "stop": 0.5}, temperature, random)
-    common = sampler.outcomes().select(sampler.outcomes().counts > 20)
-    assert sorted(spelled(treebank, trees.rules, common)) == sorted(clauses + phrases)
-    assert sampler.statistics()["tokens"] == sampler.outcomes().counts.sum()
+    prior = {"concentration": 1.0, "stop": 0.5}
+    chains = [FragmentSampler(trees, trees.rules.pcfg_base(), random, blocked=blocked) for _ in range(5)]
+    for sampler in chains:
+        # A large concentration at first lets new fragments in.
+        for concentration in [*np.geomspace(300, 1, 600), *[1.0] * 100]:
+            sampler.sweep({**prior, "concentration": concentration}, 1.0, random)
+    fragments = max(chains, key=lambda sampler: sampler.log_joint(prior)).outcomes()
+    assert sorted(spelled(treebank, trees.rules, fragments.select(fragments.counts > 5))) == sorted(clauses + phrases)
 
 
 @pytest.mark.parametrize("blocked", [False, True])

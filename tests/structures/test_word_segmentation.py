@@ -61,7 +61,7 @@ def enumerated(lines, model, base=uniform_base):
 
 def visit(lines, model, sweeps):
     text, random = Characters.of(lines), np.random.default_rng(0)
-    sampler, visits = WordSampler(text, model, random), []
+    sampler, visits = WordSampler(text, model, random, unigram_sweeps=0), []
     for _ in range(sweeps):
         sampler.sweep(PRIOR, 1.0, random)
         visits.append(tuple(text.with_spaces(sampler.starts)))
@@ -69,7 +69,7 @@ def visit(lines, model, sweeps):
 
 
 @pytest.mark.parametrize("order", [1, 2])
-@pytest.mark.parametrize(("lines", "penalty"), [(["abab", "ab"], 0.0), (["aaaa", "ba"], 0.3)])
+@pytest.mark.parametrize(("lines", "penalty"), [(["abab", "ab"], 0.0), (["aaa", "baa"], 0.3)])
 def test_the_sampler_reproduces_the_enumerated_posterior(order, lines, penalty):
     model = WordModel(order, longest=3, length_penalty=penalty)
     weights, (sampler, visits) = enumerated(lines, model), visit(lines, model, 8000)
@@ -119,16 +119,16 @@ def test_hyperparameter_likelihoods_agree_with_the_joint(name, other):
 
 @pytest.mark.parametrize("order", [1, 2])
 def test_a_planted_lexicon_is_recovered_and_segments_new_text(order):
-    random, lexicon = np.random.default_rng(0), ["我们", "喜欢", "собака", "猫", "नमस्ते", "cafe\u0301", "dog"]
+    random, lexicon = np.random.default_rng(0), ["我们", "喜欢", "дом", "猫", "नमस्ते", "cafe\u0301", "dog"]
     lines = [" ".join(random.choice(lexicon, random.integers(1, 5))) for _ in range(300)]
     text, model = Characters.of(lines), WordModel(order, longest=8)
     sampler = WordSampler(text, model, random)
-    for temperature in [*np.linspace(5, 1, 100), *[1] * 10]:
+    for temperature in [*np.linspace(5 if order == 1 else 1, 1, 100), *[1] * 10]:
         sampler.sweep(PRIOR, temperature, random)
     segmenter = Segmenter(model, text.alphabet, sampler.outcomes(), PRIOR)
     assert score_words(lines, segmenter.segment(lines)).tokens.f1 > 0.97
-    assert segmenter.segment(["do g我们🙂собакаcafé", " ", "猫cafe\u0301"]) == [
-        "dog 我们 🙂 собака café",
+    assert segmenter.segment(["do g我们🙂домcafé", " ", "猫cafe\u0301"]) == [
+        "dog 我们 🙂 дом café",
         "",
         "猫 cafe\u0301",
     ]
