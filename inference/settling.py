@@ -59,7 +59,7 @@ def _weigh(problem: "Problem", trace: Trace, samples: dict[str, Structure], name
     if len(options) == 1 or not bears_on_latent:
         return trace
     scores = np.full_like(field, -np.inf)
-    for option in options:
+    for option in options.tolist():
         seen = run(np.eye(1, len(field), option)[0]).observations
         likelihood = sum(sample.log_partition(seen[key].potentials).sum() for key, sample in samples.items())
         scores[option] = np.log(field[option]) + likelihood

@@ -41,7 +41,7 @@ class _Scoring(PyroNamespace):
     def _given(self, name: str, *prior: Any, **named: Any) -> torch.Tensor:
         return self.values[name]
 
-    rows = weights = choice = hyperparameter = _given  # type: ignore[assignment]
+    rows = weights = choice = hyperparameter = _given
 
     def observe(self, name: str, structure: Structure, **potentials: torch.Tensor) -> None:
         for key, table in potentials.items():

@@ -27,8 +27,8 @@ _AXES = "/axes of "
 _PATH = math.pi / 2
 """The time after which a trajectory through a standard Normal has forgotten its start."""
 _SMALLEST_STEP = 0.01
-_TRIALS = 5
-_LEAST_ACCEPTANCE = 0.8
+_TRIALS = 8
+_LEAST_ACCEPTANCE = 0.75
 
 _GUIDE_STEPS = 20
 _GUIDE_RATE = {"lr": 0.1, "lrd": 0.9}
@@ -64,9 +64,13 @@ class SmoothBlock(Block):
 
     @torch_alone()
     def tune(self, trace: Trace, counts: Counts, random: np.random.Generator) -> Values:
-        """Take the mass matrix at the mode, and shrink the step until most trajectories from there are accepted."""
+        """Take the mass matrix at the mode, and shrink the step until most trajectories are accepted.
+
+        They start from a Normal draw around the mode. At the mode itself the errors of all dimensions add up.
+        """
         conditional = self._conditional(trace, counts)
-        values = _to_remember(conditional.mode(trace.values))
+        mode = conditional.mode(trace.values)
+        values = {**_to_remember(mode), **mode.values(random.standard_normal(mode.size))}
         step = float(trace.values.get(_STEP_SIZE, _PATH / 4)) * 1.25
         while True:
             acceptance = 0.0
@@ -123,7 +127,7 @@ def _hamiltonian_move(
         if not density > before - 1e3 - frame.size:
             return {}, 0.0  # The trajectory has diverged.
         momentum = momentum + step / 2 * gradient
-    chance = math.exp(min(0.0, density - momentum @ momentum / 2 - before))
+    chance = math.exp(min(0.0, float(density - momentum @ momentum / 2 - before)))
     return frame.values(point) if random.random() < chance else {}, chance
 
 

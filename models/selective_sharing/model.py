@@ -13,7 +13,7 @@ from gramzoo.models.selective_sharing.profiles import Profiles, Stated, check_co
 from gramzoo.models.selective_sharing.treebanks import Treebank, length_factor, source_treebanks, usual_length
 from gramzoo.models.tree_growth import grow_corpus, pick
 from gramzoo.programs import Defaults, Namespace
-from gramzoo.programs.model import Counts, require_choice, require_count, require_positive
+from gramzoo.programs.model import Counts, Dimensions, require_choice, require_count, require_positive
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.compiled import Floats, Ints
@@ -169,6 +169,16 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         if not arcs.any():
             return {}
         return {"leftward_share": arcs[LEFT] / arcs.sum(), "leaf_share": sizes[0, 0] / sizes.sum()}
+
+    def dimensions(self, inventory: Languages) -> Dimensions:
+        shared, profiles = super().dimensions(inventory), inventory.profiles
+        numbers = [str(number) for number in range(self.most_dependents + 1)]
+        return {
+            **shared,
+            "number": {"head": shared["selection"]["head"], "dependents": numbers},
+            "ordering": {**shared["selection"], "trait": [": ".join(trait) for trait in profiles.traits]},
+            "typology": {"language": inventory.codes, "profile": [str(number) for number in range(len(profiles.has))]},
+        }
 
     def generate(self, inventory: Languages, observation: Observation, random: np.random.Generator) -> Corpus:
         root, size, attach = (observation.potentials[name] for name in ("root", "size", "attach"))
