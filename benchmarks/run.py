@@ -4,7 +4,7 @@ import importlib
 import sys
 from pathlib import Path
 
-SUITES = ("tagging", "trees", "parsing", "fragments", "commands")
+SUITES = ("tagging", "trees", "parsing", "fragments", "samplers", "commands")
 
 
 def _seconds(seconds: float) -> str:

@@ -19,10 +19,12 @@ def bilingual(
     """Tables 1, 3 and 4 and Figure 2 of Jiang, Han and Tu (2019), beside the published figures."""
     from gramzoo.evaluation.bilingual import LANGUAGES, Pairing, run_pairing
     from gramzoo.evaluation.bilingual_report import plot_strengths, tables
+    from gramzoo.evaluation.picture import picture_format
     from gramzoo.models.convex_mst import STRENGTHS
     from gramzoo.programs.model import require_choice
     from gramzoo.structures.threads import map_threads, use_threads
 
+    picture_format(figure)
     languages = language or LANGUAGES
     for code in languages:
         require_choice("the language", code, LANGUAGES)
@@ -35,5 +37,5 @@ def bilingual(
         pairings = dict(zip(languages, map_threads(run, languages), strict=True))
     print(tables(pairings))
     drawn = "sv" if "sv" in pairings else languages[0]
-    plot_strengths(drawn, pairings[drawn], figure)
+    plot_strengths(drawn, pairings[drawn]).save(figure)
     print(f"Figure 2 is in {figure}", file=sys.stderr)

@@ -1,10 +1,10 @@
 """Tables 1, 3 and 4 and Figure 2 of Jiang, Han and Tu (2019), from our runs and beside their figures."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from gramzoo.evaluation.bilingual import LANGUAGES, Pairing
 from gramzoo.evaluation.heads import Tally, bootstrap
+from gramzoo.evaluation.picture import Picture, drawing
 
 _TERMS = {"weights": "W-Reg", "edges": "E-Reg", "trees": "T-Reg"}
 
@@ -85,15 +85,14 @@ def _markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def plot_strengths(language: str, pairing: Pairing, path: Path) -> None:
+def plot_strengths(language: str, pairing: Pairing) -> Picture:
     """Figure 2: accuracy under transfer against strength, for each regularizer."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6, 3.6), layout="constrained")
-    axes = figure.subplots()
-    for (term, title), marker in zip(_TERMS.items(), "os^", strict=True):
-        curve = pairing.curves[f"transfer {term}"]
-        axes.semilogx(list(curve), list(curve.values()), marker=marker, label=title)
-    axes.set(xlabel="strength", ylabel="directed accuracy on dev (%)", title=f"Transfer from English to {language}")
-    axes.legend()
-    figure.savefig(path, dpi=110)
+    with drawing(6, 3.6) as figure:
+        axes = figure.subplots()
+        for (term, title), marker in zip(_TERMS.items(), "os^", strict=True):
+            curve = pairing.curves[f"transfer {term}"]
+            axes.semilogx(list(curve), list(curve.values()), marker=marker, label=title)
+        axes.set(xlabel="strength", ylabel="directed accuracy on dev (%)", title=f"Transfer from English to {language}")
+        axes.legend()
+        axes.xaxis.set_major_formatter("{x:g}")
+    return Picture(figure)

@@ -28,7 +28,7 @@ _VERDICTS: dict[Status, tuple[str, str]] = {
     "mixed": ("The chains agree with each other, and have enough effective draws.", "None needed."),
     "few draws": ("There are too few effective draws to be sure.", "Fit again with four times the --steps."),
     "drifting": (
-        "The chains are still moving, so these draws are not from the posterior.",
+        "The chains are drifting or moving slowly, and have not yet covered the posterior.",
         "Fit again with more --steps, which also lengthens the warm-up.",
     ),
     "stuck": (
@@ -99,7 +99,7 @@ def diagnose(result: Result) -> Diagnosis:
     status, statistics, notes = _judge_sampler(result) if result.method.sampler else _judge_optimiser(result)
     if (shared := agreement(result)) is not None:
         kind = "chains" if result.method.sampler else "restarts"
-        notes.append(f"On a sample of the text, any two {kind} agree on at least {shared.min():.0%} of the choices.")
+        notes.append(f"On a sample of the text, any two {kind} agree on at least {shared.min():.1%} of the choices.")
     return Diagnosis(status, *_VERDICTS[status], statistics, tuple(notes))
 
 

@@ -29,9 +29,10 @@ def draw_arcs(result: Result, sentence: Corpus) -> Picture:
     )
     places = widths.cumsum() - widths / 2
     arcs = [(head, word) for word, head in np.argwhere(table >= _FAINTEST_ARC).tolist()]
-    top = 0.5 + max((0.3 * abs(head - 1 - word) ** 0.7 for head, word in arcs if head), default=0.0)
+    top = 0.5 + max((_height(head, word) for head, word in arcs if head), default=0.0)
     with drawing(widths.sum(), top + 0.6) as figure:
-        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, widths.sum()), ylim=(-0.45, top + 0.15))
+        axes = figure.subplots()
+        axes.set(xlim=(0, widths.sum()), ylim=(-0.45, top + 0.15))
         axes.axis("off")
         for place, word, tag in zip(places, words, tags, strict=True):
             axes.text(place, -0.05, word, ha="center", va="top", size=10)
@@ -39,7 +40,7 @@ def draw_arcs(result: Result, sentence: Corpus) -> Picture:
         for head, word in arcs:
             end, probability = places[word], min(1.0, table[word, head])
             if head:
-                start, height = places[head - 1] + 0.06 * np.sign(word + 1 - head), 0.3 * abs(head - 1 - word) ** 0.7
+                start, height = places[head - 1] + 0.06 * np.sign(word + 1 - head), _height(head, word)
                 path = Path([(start, 0), (start, height * 4 / 3), (end, height * 4 / 3), (end, 0)], [1, 4, 4, 4])
             else:
                 start, height = end, top - 0.1
@@ -50,20 +51,26 @@ def draw_arcs(result: Result, sentence: Corpus) -> Picture:
     return Picture(figure)
 
 
+def _height(head: int, word: int) -> float:
+    """Leftward arcs are a little higher, so that the two directions between a pair do not hide each other."""
+    return 0.3 * abs(head - 1 - word) ** 0.7 + 0.13 * (head > word)
+
+
 def draw_transitions(result: Result, words: int = 5) -> Picture:
     """A tagger's transition probabilities as a heat map, with each tag's most probable words beside its row."""
     if not isinstance(result.model, Tagger) or not {"start", "transition"} <= result.values.keys():
         raise ValueError("draw_transitions needs the result of a tagger with start and transition rows")
     tags, values = list(result.labels), result.values
     table = np.exp(np.vstack([values["start"], values["transition"]]))
-    with drawing(4.5 + 0.24 * len(tags), 1.8 + 0.24 * len(tags)) as figure:
+    lines = ["  ".join(likely) for likely in result.inventory.likeliest(values["emission"], words)]
+    with drawing(2 + _INCHES_PER_LETTER * max(map(len, lines)) + 0.24 * len(tags), 1.8 + 0.24 * len(tags)) as figure:
         axes = figure.subplots()
         image = axes.imshow(table, cmap="Blues", vmin=0, vmax=1, aspect="auto")
         axes.set_xticks(range(len(tags)), tags, rotation=90)
         axes.set_yticks(range(len(table)), ["(start)", *tags])
         axes.set(xlabel="next tag", ylabel="tag")
-        for row, likely in enumerate(result.inventory.likeliest(values["emission"], words), 1):
-            axes.text(len(tags) - 0.2, row, "  ".join(likely), va="center")
+        for row, line in enumerate(lines, 1):
+            axes.text(len(tags) - 0.2, row, line, va="center")
         figure.colorbar(image, location="top", shrink=0.6, label="probability of the transition")
     return Picture(figure)
 

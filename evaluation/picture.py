@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from gramzoo.corpora.files import PathLike, extension, write_text
+from gramzoo.corpora.files import PathLike, write_text
 
 
 class Picture:
@@ -27,12 +27,16 @@ class Picture:
     _repr_svg_ = svg
 
     def save(self, path: PathLike) -> None:
-        if extension(path) == ".svg":
+        if picture_format(path) == "svg":
             write_text(path, self.svg())
-        elif extension(path) == ".png":
-            self.figure.savefig(path, format="png", dpi=120, bbox_inches="tight")
         else:
-            raise ValueError(f"{path}: a picture's name must end in .svg or .png")
+            self.figure.savefig(path, format="png", dpi=120, bbox_inches="tight")
+
+
+def picture_format(path: PathLike) -> str:
+    if not str(path).lower().endswith((".svg", ".png")):
+        raise ValueError(f"{path}: a picture's name must end in .svg or .png")
+    return str(path).lower()[-3:]
 
 
 @contextmanager

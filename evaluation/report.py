@@ -97,7 +97,7 @@ def _traces(result: Result, names: list[str]) -> Picture:
                 trace.set_ylim(draws.min() - margin, draws.max() + margin / 2)
             trace.set(xlabel="step", title=name.replace("_", " "))
             for ranks, own in zip(stats.rankdata(draws).reshape(draws.shape), draws, strict=True):
-                (outline,) = rank.hist(ranks, _RANK_BINS, (0.5, draws.size + 0.5), histtype="step")[2]
+                (outline,) = rank.hist(ranks, _RANK_BINS, range=(0.5, draws.size + 0.5), histtype="step")[2]
                 if (centred := own - own.mean()).any():
                     products = signal.correlate(centred, centred)[len(own) - 1 :][:_LAGS]
                     lagged.plot(products / products[0], color=outline.get_edgecolor())
