@@ -3,13 +3,21 @@ DATA ?= $(GRAMZOO_DATA)
 BIN := .venv/bin
 LAYERS := corpora structures programs models inference storage evaluation cli
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-arviz1 lint benchmark
 
 demo: .venv/installed
 	$(BIN)/gramzoo demo
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --maxprocesses 4
+
+# ArviZ 1.x needs Python 3.12. Its tests need neither torch nor JAX, so they get a small environment of their own.
+test-arviz1:
+	python3.12 -m venv build/arviz1
+	build/arviz1/bin/pip install --quiet "arviz>=1,<2" h5netcdf h5py hypothesis jinja2 matplotlib msgspec numba pytest \
+		rich threadpoolctl typer
+	build/arviz1/bin/pip install --quiet --no-deps -e .
+	build/arviz1/bin/pytest tests/inference/test_arviz.py tests/evaluation/test_diagnosis.py
 
 # mypy cannot follow an editable install of this layout, so it is shown the checkout under the package's name.
 lint: .venv/installed

@@ -34,11 +34,11 @@ def draw_arcs(result: Result, sentence: Corpus) -> Picture:
         axes = figure.subplots()
         axes.set(xlim=(0, widths.sum()), ylim=(-0.45, top + 0.15))
         axes.axis("off")
-        for place, word, tag in zip(places, words, tags, strict=True):
-            axes.text(place, -0.05, word, ha="center", va="top", size=10)
+        for place, form, tag in zip(places, words, tags, strict=True):
+            axes.text(place, -0.05, form, ha="center", va="top", size=10)
             axes.text(place, -0.25, tag, ha="center", va="top", size=8, color="0.4")
         for head, word in arcs:
-            end, probability = places[word], min(1.0, table[word, head])
+            end, probability = places[word], min(1.0, float(table[word, head]))
             if head:
                 start, height = places[head - 1] + 0.06 * np.sign(word + 1 - head), _height(head, word)
                 path = Path([(start, 0), (start, height * 4 / 3), (end, height * 4 / 3), (end, 0)], [1, 4, 4, 4])

@@ -111,7 +111,7 @@ class Tagger(Model[Lexicon, Text]):
         tables = next(iter(counts.values()))
         uses = tables["start"] + tables["transition"].sum(axis=0)
         return {
-            "occupied_states": np.count_nonzero(uses >= 0.5),
+            "occupied_states": float((uses >= 0.5).sum()),
             "effective_states": float(np.exp(entr(uses / uses.sum()).sum())),
         }
 

@@ -26,9 +26,9 @@ numpyro.enable_x64()
 class LogGamma(numpyro.distributions.Distribution):
     """The logarithm of a Gamma(concentration, 1) variable. Normalised, a row of these is a Dirichlet draw."""
 
-    arg_constraints: ClassVar = {"concentration": constraints.positive}  # type: ignore[misc]
+    arg_constraints: ClassVar = {"concentration": constraints.positive}
     support = constraints.real
-    reparametrized_params: ClassVar = ["concentration"]  # type: ignore[misc]
+    reparametrized_params: ClassVar = ["concentration"]
 
     def __init__(self, concentration: jax.Array) -> None:
         self.concentration = concentration

@@ -54,7 +54,7 @@ def test_chains_in_different_modes_are_flagged_even_if_their_statistics_agree():
     ("traces", "status"),
     [
         (RANDOM.normal(size=(4, 1000)), "mixed"),
-        (RANDOM.normal(size=(4, 1000)) + [[0], [0], [0], [5]], "stuck"),
+        (RANDOM.normal(size=(4, 1000)) + np.array([[0], [0], [0], [5]]), "stuck"),
         (np.ones((2, 100)) * [[1], [2]], "stuck"),
         (RANDOM.normal(size=(2, 1000)) + np.linspace(0, 9, 1000), "drifting"),
         (RANDOM.normal(size=(2, 30)), "few draws"),
@@ -77,16 +77,6 @@ def test_optimisers_say_how_they_stopped():
     found = diagnose(result)
     assert (found.status, "duality gap" in str(found)) == ("converged", True)
     assert html_report(result, found).count("<img") == 1
-
-
-def test_the_export_serves_arviz(relabelled):
-    import arviz
-
-    exported, plain = relabelled.to_arviz(), fit(replace(CYCLIC, states=1), CYCLES, steps=400).to_arviz()
-    assert exported.log_likelihood["text"].dims == ("chain", "draw", "sentence")
-    expected = relabelled.log_likelihood(CYCLES)
-    np.testing.assert_allclose(exported.log_likelihood["text"].mean(("chain", "draw")), expected, atol=0.4)
-    assert list(arviz.compare({"one state": plain, "three states": exported}).index) == ["three states", "one state"]
 
 
 def test_large_tables_are_kept_only_on_request_and_change_nothing():
