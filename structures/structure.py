@@ -77,6 +77,9 @@ class Collapsible(Protocol):
 
     def sweeper(self, assignment: Ints) -> Sweeper: ...
 
+    def can_sweep(self, potentials: Tables) -> bool:
+        """Whether moves of one part at a time connect all the analyses that these potentials allow."""
+
 
 @runtime_checkable
 class Relaxable(Protocol):

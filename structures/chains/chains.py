@@ -80,6 +80,9 @@ class Chains(Structure):
     def decode(self, marginals: Floats) -> Ints:
         return marginals.argmax(axis=1)
 
+    def can_sweep(self, potentials: Tables) -> bool:
+        return bool(np.isfinite(potentials["transition"]).all())
+
     def sweeper(self, assignment: Ints) -> TagSweeper:
         tags = np.array(assignment, np.int32)
         if tags.shape != self.words.shape or ((tags < 0) | (tags >= self.states)).any():
