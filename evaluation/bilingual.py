@@ -7,7 +7,8 @@ from typing import get_args
 
 import numpy as np
 
-from gramzoo.corpora import Corpus, read
+from gramzoo.corpora import Corpus, conll, read
+from gramzoo.corpora.files import read_text
 from gramzoo.evaluation.baselines import Baseline, baseline
 from gramzoo.evaluation.heads import Tally, tally_heads
 from gramzoo.evaluation.strength import choose_strength
@@ -49,10 +50,15 @@ def source_parser(joint: Result) -> Result:
     return replace(joint, chains=tuple(chains))
 
 
+def _read_udt(path: Path) -> Corpus:
+    """The released Italian dev file has a stray letter before its first word's ID."""
+    return conll.parse(read_text(path).removeprefix("o"), str(path))
+
+
 def run_pairing(data: Path, language: str, strengths: Sequence[float] = STRENGTHS) -> Pairing:
     """Every system of the paper for one language, which learns from its dev file if it has no train file."""
     folder = data / "udt" / language
-    development, test = (read(folder / f"{part}.conll.gz") for part in ("dev", "test"))
+    development, test = (_read_udt(folder / f"{part}.conll.gz") for part in ("dev", "test"))
     text = read(folder / "train.conll.gz") if (folder / "train.conll.gz").exists() else development
     english, english_test = (
         MODEL.usable(in_tags_of(read(data / "ud" / "en" / f"{part}.conllu.gz"), text)) for part in ("train", "test")
