@@ -11,7 +11,7 @@ fo:fao fr:fra fy:fry ga:gle gd:gla gl:glg gn:grn:gug gu:guj gv:glv ha:hau he:heb
 hy:hye hz:her ia:ina id:ind ie:ile ig:ibo ii:iii ik:ipk:esi io:ido is:isl it:ita iu:iku:ike ja:jpn jv:jav ka:kat
 kg:kon:kng ki:kik kj:kua kk:kaz kl:kal km:khm kn:kan ko:kor kr:kau:knc ks:kas ku:kur:kmr kv:kom:kpv kw:cor ky:kir
 la:lat lb:ltz lg:lug li:lim ln:lin lo:lao lt:lit lu:lub lv:lav:lvs mg:mlg:plt mh:mah mi:mri mk:mkd ml:mal mn:mon:khk
-mr:mar ms:msa:zsm mt:mlt my:mya na:nau nb:nob nd:nde ne:nep:npi ng:ndo nl:nld nn:nno no:nor nr:nbl nv:nav ny:nya
+mr:mar ms:msa:zsm mt:mlt my:mya na:nau nd:nde ne:nep:npi ng:ndo nl:nld nn:nno no:nb:nor:nob nr:nbl nv:nav ny:nya
 oc:oci oj:oji:ojg om:orm:gaz or:ori:ory os:oss pa:pan pi:pli pl:pol ps:pus:pst pt:por qu:que:quz rm:roh rn:run ro:ron
 ru:rus rw:kin sa:san sc:srd:sro sd:snd se:sme sg:sag sh:hbs si:sin sk:slk sl:slv sm:smo sn:sna so:som sq:sqi:als
 sr:srp ss:ssw st:sot su:sun sv:swe sw:swa:swh ta:tam te:tel tg:tgk th:tha ti:tir tk:tuk tl:tgl tn:tsn to:ton tr:tur

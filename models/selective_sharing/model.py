@@ -33,7 +33,7 @@ _LATENT_FEATURES = 4
 class Languages(TagSet):
     """The target language, then the sources."""
 
-    codes: tuple[str, ...]
+    names: tuple[str, ...]
     profiles: Profiles
 
 
@@ -136,8 +136,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         tagged, treebanks = Tagged.of(corpus), source_treebanks(self, self.sources, corpus)
         if not self.learn_from_text:
             tagged = Tagged.of(Corpus.from_tokens([[]]))
-        codes = (self.language, *self.sources)
-        languages = Languages(training_tags(corpus, *self.sources.values()), codes, self._profiles(codes))
+        languages = Languages(training_tags(corpus, *self.sources.values()), *self._typology())
         bound = usual_length(treebanks) if self.length_bound is None else self.length_bound or np.inf
         text = self._trees(languages, tagged).within(bound)
         return languages, Evidence(languages, text, self._observed(languages, treebanks))
@@ -147,10 +146,12 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         offsets = length_factor(tagged) if self.length_factor else None
         return Evidence(inventory, self._trees(inventory, tagged).with_offsets(offsets))
 
-    def _profiles(self, codes: tuple[str, ...]) -> Profiles:
-        if self.typology == "observed":
-            return Profiles.observed(word_orders(codes, self.features, self.wals))
-        return Profiles.latent(len(codes), self.latent_features or 0)
+    def _typology(self) -> tuple[tuple[str, ...], Profiles]:
+        codes = (self.language, *self.sources)
+        if self.typology != "observed":
+            return codes, Profiles.latent(len(codes), self.latent_features or 0)
+        orders = word_orders(codes, self.features, self.wals)
+        return tuple(orders), Profiles.observed(list(orders.values()))
 
     def _trees(self, languages: Languages, tagged: Tagged) -> ShortArcs:
         classes, sizes = languages.tags.encode(tagged.tags), _sides(self.most_dependents)[0].shape
@@ -177,7 +178,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
             **shared,
             "number": {"head": shared["selection"]["head"], "dependents": numbers},
             "ordering": {**shared["selection"], "trait": [": ".join(trait) for trait in profiles.traits]},
-            "typology": {"language": inventory.codes, "profile": [str(number) for number in range(len(profiles.has))]},
+            "typology": {"language": inventory.names, "profile": [str(number) for number in range(len(profiles.has))]},
         }
 
     def generate(self, inventory: Languages, observation: Observation, random: np.random.Generator) -> Corpus:
@@ -192,7 +193,11 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         return grow_corpus(inventory.tags.items, len(observation.structure), lambda: pick(root, random), dependents)
 
     def describe(self, inventory: Languages, values: Values) -> list[str]:
-        return [f"Sources: {' '.join(inventory.codes[1:])}.", *inventory.profiles.describe(values["typology"][0])]
+        target, *sources = inventory.names
+        return [
+            f"Target: {target}. Sources: {', '.join(sources)}.",
+            *inventory.profiles.describe(values["typology"][0]),
+        ]
 
 
 def _uniform(*shape: int) -> Floats:

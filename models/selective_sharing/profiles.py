@@ -90,8 +90,8 @@ def check_codes(codes: Sequence[str], stated: Stated) -> None:
         stated_order(order)
 
 
-def word_orders(codes: Sequence[str], stated: Stated, wals: str | None) -> list[WordOrder]:
-    """What WALS says of each language, overridden by what is stated.
+def word_orders(codes: Sequence[str], stated: Stated, wals: str | None) -> dict[str, WordOrder]:
+    """What WALS says of each language, overridden by what is stated, under the code with WALS's name for it.
 
     A language with stated features need not be in WALS, which is not opened unasked if all features are stated.
     """
@@ -101,7 +101,8 @@ def word_orders(codes: Sequence[str], stated: Stated, wals: str | None) -> list[
             overrides[code] |= stated_order(order)
     complete = all(len(order) == len(FEATURES) for order in overrides.values())
     atlas = Atlas({}) if complete and wals is None else Atlas.read(wals)
-    orders, identities = [], []
+    orders: dict[str, WordOrder] = {}
+    identities = []
     for code, own in overrides.items():
         language = atlas.find(code)
         if not (language or own):
@@ -110,10 +111,11 @@ def word_orders(codes: Sequence[str], stated: Stated, wals: str | None) -> list[
                 f"that it lacks, give --feature {code}:all={UNKNOWN} or use --typology latent"
             )
         order = {**(language.order if language else {}), **own}
-        orders.append({name: value for name, value in order.items() if value != UNKNOWN})
+        title = f"{code} ({language.name})" if language else code
+        orders[title] = {name: value for name, value in order.items() if value != UNKNOWN}
         identities.append(f"wals:{language.id}" if language else code)
     _require_distinct(codes, identities)
-    return list(orders)
+    return orders
 
 
 def _require_distinct(codes: Sequence[str], identities: Sequence[Hashable]) -> None:

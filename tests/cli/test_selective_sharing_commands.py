@@ -34,7 +34,7 @@ def test_the_targets_heads_are_never_read(gramzoo):
 
 
 def test_a_run_parses_without_the_atlas_the_sources_or_torch(gramzoo):
-    assert "adposition    Postpositions" in gramzoo(f"{FIT} --wals wals --steps 2")
+    assert "Target: tr (Turkish). Sources: en (English), ja" in gramzoo(f"{FIT} --wals wals --steps 2")
     for folder in ("wals", "cache"):
         shutil.rmtree(folder)
     for source in ("en.conllu", "ja.conllu"):
