@@ -48,8 +48,35 @@ def heads(
     _show(as_json, score_heads(truth, guess, max_length, punctuation), *comparison)
 
 
+@app.command()
+def brackets(gold: Gold, predicted: Predicted, max_length: MaxLength = None, as_json: Json = False) -> None:
+    """Labelled bracket F1, as evalb's COLLINS settings give it. Lengths count punctuation."""
+    from gramzoo.corpora import read_trees
+    from gramzoo.evaluation import score_brackets
+
+    scores = score_brackets(read_trees(gold), read_trees(predicted), max_length)
+    exact = {"exact_match": 100 * scores.exact / scores.sentences}
+    _print(as_json, {**scores.brackets.percentages(), **exact, "sentences": scores.sentences, "failed": scores.failed})
+
+
+@app.command()
+def words(gold: Gold, predicted: Predicted, max_length: MaxLength = None, as_json: Json = False) -> None:
+    """Token, boundary and lexicon F1 of a segmentation. Files are text with spaces, or CoNLL."""
+    from gramzoo.corpora import read
+    from gramzoo.evaluation import score_words
+
+    truth, guess = ([" ".join(words) for words in read(path).sentences()] for path in (gold, predicted))
+    scores = score_words(truth, guess, max_length)
+    kinds = {"token": scores.tokens, "boundary": scores.boundaries, "lexicon": scores.lexicon}
+    figures = {f"{kind}_{name}": value for kind, found in kinds.items() for name, value in found.percentages().items()}
+    _print(as_json, {**figures, "utterances": scores.utterances})
+
+
 def _show(as_json: bool, *scores: Any) -> None:
-    figures = {name: value for part in scores for name, value in asdict(part).items() if value is not None}
+    _print(as_json, {name: value for part in scores for name, value in asdict(part).items() if value is not None})
+
+
+def _print(as_json: bool, figures: dict[str, Any]) -> None:
     if as_json:
         print(json.dumps(figures))
         return

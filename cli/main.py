@@ -15,7 +15,9 @@ from gramzoo.cli import (
     evaluate,
     fit_hmm,
     fit_parsers,
+    fit_processes,
     fit_selective_sharing,
+    fragments,
     own_model,
     predict,
     reproduce_bilingual,
@@ -30,6 +32,8 @@ MODELS = {
     "convex-mst": fit_parsers.convex_mst,
     "dmv": fit_parsers.dmv,
     "selective-sharing": fit_selective_sharing.selective_sharing,
+    "tsg": fit_processes.tsg,
+    "segmenter": fit_processes.segmenter,
     "own": own_model.own,
 }
 
@@ -50,6 +54,8 @@ for name, command in MODELS.items():
 reproduce.command()(reproduce_bilingual.bilingual)
 reproduce.command()(reproduce_selective_sharing.selective_sharing)
 for function in (demo.demo, predict.predict, diagnose.diagnose, baseline.baseline, typology.typology, coarsen.coarsen):
+    app.command()(function)
+for function in (fragments.fragments, fragments.generate, fragments.draw):
     app.command()(function)
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)

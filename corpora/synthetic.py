@@ -4,7 +4,9 @@ import random
 from dataclasses import dataclass, field
 from typing import Literal
 
+from gramzoo.corpora.brackets import parse_trees
 from gramzoo.corpora.corpus import Corpus
+from gramzoo.corpora.treebank import Treebank
 
 # Within a tag, earlier words are commoner. Many words have a second, rare tag, as in real text.
 _WORDS = {
@@ -124,6 +126,33 @@ def synthetic(sentences: int = 600, seed: int = 0, order: WordOrder | None = Non
         tags.append([word.tag for word, _ in words])
         heads.append([numbers[head] if head else 0 for _, head in words])
     return Corpus.from_tokens(forms, upos=tags, head=heads).replace(name="the synthetic corpus")
+
+
+def synthetic_trees(sentences: int = 600, seed: int = 0) -> Treebank:
+    """The sentences of ``synthetic``, in English order, as bracketed trees.
+
+    >>> synthetic_trees(3).sentences() == synthetic(3).sentences()
+    True
+    """
+    corpus = synthetic(sentences, seed)
+    rows = zip(*(corpus.sentences(column) for column in ("form", "upos", "head")), strict=True)
+    return parse_trees("".join(f"(ROOT {_constituent(heads.index('0'), *row, heads)})" for *row, heads in rows))
+
+
+def _constituent(word: int, forms: list[str], tags: list[str], heads: list[str]) -> str:
+    """The brackets of the phrase that a word heads."""
+    members = [other for other, head in enumerate(heads) if other == word or int(head) == word + 1]
+    leaf = f"({'.' if tags[word] == 'PUNCT' else tags[word]} {forms[word]})"
+    parts = [leaf if other == word else _constituent(other, forms, tags, heads) for other in members]
+    introduced = tags[members[0]] in ("ADP", "SCONJ") and members[0] != word
+    if tags[word] == "VERB":
+        subject, end = 1 + introduced, len(parts) - (tags[members[-1]] == "PUNCT")
+        phrase = f"(S {parts[subject - 1]} (VP {' '.join(parts[subject:end])}) {' '.join(parts[end:])})"
+        return f"(SBAR {parts[0]} {phrase})" if introduced else phrase
+    if tags[word] in ("NOUN", "PRON", "PROPN"):
+        phrase = f"(NP {' '.join(parts[introduced:])})"
+        return f"(PP {parts[0]} {phrase})" if introduced else phrase
+    return leaf
 
 
 def synthetic_dictionary() -> dict[str, list[str]]:

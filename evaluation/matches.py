@@ -35,6 +35,9 @@ class Matches:
     def f1(self) -> float:
         return self._share_of((self.gold + self.predicted) / 2)
 
+    def percentages(self) -> dict[str, float]:
+        return {"f1": 100 * self.f1, "precision": 100 * self.precision, "recall": 100 * self.recall}
+
     def _share_of(self, total: float) -> float:
         # Finding nothing where there is nothing to find is a perfect answer.
         return self.correct / total if total else float(self.gold == self.predicted)

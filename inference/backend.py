@@ -11,6 +11,7 @@ from gramzoo.inference.problem import Problem
 from gramzoo.programs.model import require_count, require_positive
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Trace
+from gramzoo.structures.compiled import Ints
 
 State = TypeVar("State")
 
@@ -50,6 +51,10 @@ class Backend(ABC, Generic[State]):
 
     def snapshot(self, problem: Problem, state: State, random: np.random.Generator) -> Trace | None:
         """For a sampler, the program at a posterior draw of all its sites. The state must not change."""
+        return None
+
+    def analysis(self, state: State) -> Ints | None:
+        """What to compare chains by, if it is not the best analysis under the values that they predict with."""
         return None
 
     def converged(self, records: Sequence[Record]) -> bool:

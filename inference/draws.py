@@ -10,6 +10,7 @@ import numpy as np
 
 from gramzoo.corpora import Corpus
 from gramzoo.inference.problem import Problem
+from gramzoo.programs.process import Process
 from gramzoo.programs.sites import Hyperparameter, Rows
 from gramzoo.programs.tracing import Observation, Trace
 
@@ -61,9 +62,9 @@ class DrawKeeper:
     ) -> None:
         self._model, self._inventory, self._random = problem.model, inventory, random
         values, sites = problem.first.values, problem.first.sites
-        tables = [name for name, site in sites.items() if not isinstance(site, Hyperparameter)]
+        tables = [name for name, site in sites.items() if not isinstance(site, Hyperparameter | Process)]
         for unknown in sorted(set(keep) - set(tables))[:1]:
-            raise ValueError(f"there is no table {unknown!r} to keep; the tables are {', '.join(tables)}")
+            raise ValueError(f"there is no table {unknown!r} to keep; the tables are {', '.join(tables) or 'none'}")
         small = [name for name in tables if np.size(values[name]) <= _SMALL_TABLE]
         self._tables = [name for name in tables if name in keep or name in small]
         self._has_likelihood = self._model.generative and len(problem.first.target.structure) == len(corpus)

@@ -2,28 +2,27 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gramzoo.corpora import Corpus
 from gramzoo.inference.backend import Backend, Record
 from gramzoo.inference.draws import DrawKeeper, sample_of
 from gramzoo.inference.methods import method_named
 from gramzoo.inference.problem import Problem
 from gramzoo.inference.progress import Report, progress_bars
 from gramzoo.inference.result import Chain, Result
-from gramzoo.programs.model import Model, require_count
+from gramzoo.programs.model import Model, Sentences, require_count
 from gramzoo.programs.sites import Values
 from gramzoo.structures.threads import map_threads, use_threads
 
 
 def fit(
     model: Model[Any, Any],
-    corpus: Corpus | Sequence[Sequence[str]],
+    corpus: Sentences,
     method: Backend[Any] | str | None = None,
     *,
     chains: int | None = None,
@@ -52,6 +51,7 @@ def fit(
         raise ValueError("fit takes a model first, such as BayesianHMM(states=17), and then the corpus")
     defaults = model.defaults
     method = method if isinstance(method, Backend) else method_named(method or defaults.method)
+    model.check_method(method.name)
     chains = defaults.chains.get(method.name, method.default_chains) if chains is None else chains
     most_steps = defaults.steps.get(method.name, method.default_steps) if steps is None else steps
     require_count("chains", chains)
@@ -66,7 +66,7 @@ def fit(
     with use_threads(threads):
         inventory, data = model.prepare(corpus)
         while data is not None:
-            problem = Problem(model, data)
+            problem = Problem(model, data, truncated=not method.sampler)
             method = method.resolve(problem, most_steps)
             with progress_bars(progress, method.name, chains, most_steps) as report:
                 keeper = partial(DrawKeeper, problem, inventory, corpus, keep, chains)
@@ -120,10 +120,11 @@ class _Job:
             self.report(number, len(records), record[method.objective])
         history = {name: np.array([record[name] for record in records]) for name in records[0]}
         values = {name: np.asarray(value) for name, value in method.estimate(problem, state).items()}
-        analysis = _analyse(problem, values) if self.compared else None
+        analysis = self._analyse(state, values) if self.compared else None
         return Chain(values, history, method.converged(records), keeper.finish() if keeper else None, analysis)
 
-
-def _analyse(problem: Problem, values: Values) -> np.ndarray:
-    target = problem.run(values).target
-    return target.structure.select(sample_of(len(target.structure))).best(target.potentials)[1]
+    def _analyse(self, state: Any, values: Values) -> np.ndarray:
+        if (own := self.method.analysis(state)) is not None:
+            return own
+        target = self.problem.run(values).target
+        return target.structure.select(sample_of(len(target.structure))).best(target.potentials)[1]

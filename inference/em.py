@@ -27,7 +27,7 @@ class EM(Optimizer[Trace]):
     default_steps = 300
 
     def resolve(self, problem: Problem, steps: int) -> Self:
-        if self.map and not problem.rows:
+        if self.map and not (problem.rows or problem.processes):
             raise ValueError("this model has no Dirichlet rows, so MAP is what EM does anyway")
         return self
 

@@ -1,7 +1,6 @@
 """Gibbs sampling."""
 
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,10 +8,10 @@ import numpy as np
 from gramzoo.inference.backend import Backend, Record, warmup_steps
 from gramzoo.inference.gibbs_moves import Blocked, Collapsed, Move
 from gramzoo.inference.problem import Problem
-from gramzoo.inference.slice_sampling import resample_hyperparameters
+from gramzoo.inference.seating import Seated
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Trace
-from gramzoo.structures.compiled import Floats
+from gramzoo.structures.compiled import Ints
 
 _COOLING_SHARE = 0.8
 """Cooling takes this share of the warm-up, so that the chain settles at temperature 1 before draws count."""
@@ -22,8 +21,6 @@ _COOLING_SHARE = 0.8
 class Walk:
     move: Move
     steps: int = 0
-    totals: dict[str, Floats] = field(default_factory=dict)
-    """Sums over the draws after warm-up."""
 
 
 @dataclass(frozen=True)
@@ -31,16 +28,17 @@ class Gibbs(Backend[Walk]):
     """Sample analyses from the posterior, and predict from their average counts.
 
     - ``collapsed``: integrate the Dirichlet rows out and move one word at a time, or else draw parameters and
-      whole sentences in turn. By default collapsed wherever the program allows it.
+      whole sentences in turn. By default collapsed wherever the program allows it. A Dirichlet process is always
+      integrated out, and this chooses between its local moves and those of whole sentences.
     - ``warmup``: the steps that do not count as draws; by default half of them.
     - ``anneal``: the temperature at which warm-up starts; by default the model's choice.
-    - ``resample``: slice-sample the hyperparameters at every step.
+    - ``resample``: slice-sample the hyperparameters at every step; by default the model's choice.
     """
 
     collapsed: bool | None = None
     warmup: int | None = None
     anneal: float | None = None
-    resample: bool = False
+    resample: bool | None = None
 
     name = "gibbs"
     objective = "log_joint"
@@ -53,18 +51,25 @@ class Gibbs(Backend[Walk]):
             raise ValueError(f"anneal must be a starting temperature from 1 to 1000, not {self.anneal!r}")
 
     def resolve(self, problem: Problem, steps: int) -> Self:
-        obstacle = Collapsed.obstacle(problem)
+        defaults = problem.model.defaults
+        obstacle = None if problem.processes else Collapsed.obstacle(problem)
         warmup = warmup_steps(self.warmup, steps)
+        if problem.processes:
+            Seated.check(problem, blocked=self.collapsed is False)
         if self.collapsed and obstacle:
             raise ValueError(f"this model cannot be collapsed, because {obstacle}; blocked Gibbs works")
-        if self.resample and not problem.hyperparameters:
+        if self.resample and not (problem.hyperparameters or problem.processes):
             raise ValueError("this model has no hyperparameters to resample")
         if not warmup and (self.anneal or 1) > 1:
             raise ValueError("annealing happens during warm-up, and there is none")
-        anneal = self.anneal or (problem.model.defaults.anneal if warmup else 1.0)
-        return replace(self, collapsed=not obstacle and self.collapsed is not False, warmup=warmup, anneal=anneal)
+        anneal = self.anneal or (defaults.anneal if warmup else 1.0)
+        resample = defaults.resample if self.resample is None else self.resample
+        collapsed = not obstacle and self.collapsed is not False
+        return replace(self, collapsed=collapsed, warmup=warmup, anneal=anneal, resample=resample)
 
     def init(self, problem: Problem, start: Trace, random: np.random.Generator) -> Walk:
+        if problem.processes:
+            return Walk(Seated(problem, not self.collapsed, random))
         return Walk(Collapsed(problem, start, random) if self.collapsed else Blocked(start, random))
 
     def step(self, problem: Problem, state: Walk, random: np.random.Generator) -> tuple[Walk, Record]:
@@ -74,32 +79,18 @@ class Gibbs(Backend[Walk]):
         if state.steps == 0 or (warming and state.steps.bit_count() == 1):  # At intervals that double.
             move.tune(problem, random)
         move.advance(problem, temperature, random)
-        hyperparameters = problem.hyperparameters if self.resample else {}
-        if hyperparameters:
-            move.trace = resample_hyperparameters(problem, move.trace, partial(move.log_joint, problem), random)
-        drawn = {name: move.trace.values[name] for name in hyperparameters}
-        hyperprior = sum(site.log_density(drawn[name]) for name, site in hyperparameters.items())
+        if self.resample:
+            move.resample(problem, random)
         state.steps += 1
         if not warming:
-            for values in (drawn, *(block.sufficient(move.trace, move.counts) for block in problem.blocks)):
-                for name, value in values.items():
-                    if name not in state.totals:
-                        state.totals[name] = np.zeros_like(value)
-                    state.totals[name] += value
-        return state, {
-            "log_joint": move.log_joint(problem, move.trace) + hyperprior,
-            **{name: float(value) for name, value in drawn.items()},
-            **problem.model.statistics(problem.data, move.counts),
-            "temperature": temperature,
-            "warmup": warming,
-        }
+            move.keep(problem, bool(self.resample))
+        return state, {**move.record(problem, bool(self.resample)), "temperature": temperature, "warmup": warming}
 
     def snapshot(self, problem: Problem, state: Walk, random: np.random.Generator) -> Trace | None:
         return state.move.snapshot(problem, random)
 
     def estimate(self, problem: Problem, state: Walk) -> Values:
-        averages = {name: total / (state.steps - (self.warmup or 0)) for name, total in state.totals.items()}
-        hyperparameters = {name: averages[name] for name in problem.hyperparameters if name in averages}
-        trace = problem.run({**state.move.trace.values, **hyperparameters})
-        trace = problem.update(trace, lambda block, trace: block.posterior_mean(trace, averages))
-        return {name: trace.values[name] for name in trace.sites}
+        return state.move.estimate(problem)
+
+    def analysis(self, state: Walk) -> Ints | None:
+        return state.move.analysis()

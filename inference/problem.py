@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from gramzoo.inference.blocks.block import Block
+from gramzoo.inference.blocks.process import ProcessBlock
 from gramzoo.inference.blocks.quadratic import QuadraticBlock
 from gramzoo.inference.blocks.rows import RowsBlock, rows_of
 from gramzoo.inference.settling import settle_choices
 from gramzoo.programs.dirichlet import total_score
 from gramzoo.programs.model import Counts, Model
+from gramzoo.programs.process import Process
 from gramzoo.programs.sites import Choice, Hyperparameter, Values, Weights
 from gramzoo.programs.tracing import Trace
 
@@ -18,11 +20,13 @@ from gramzoo.programs.tracing import Trace
 class Problem:
     """The two halves of a step: asking the structures for counts, and updating each block of sites from them."""
 
-    def __init__(self, model: Model[Any, Any], data: Any) -> None:
-        self.model, self.data = model, data
+    def __init__(self, model: Model[Any, Any], data: Any, truncated: bool = True) -> None:
+        self.model, self.data, self._truncated = model, data, truncated
         self.first = first = self.run({})
         self.rows = RowsBlock(self.run, first) if rows_of(first) else None
         self.blocks: list[Block] = [self.rows] if self.rows else []
+        self.processes = {name: site for name, site in first.sites.items() if isinstance(site, Process)}
+        self.blocks += [ProcessBlock(self.run, first, *named) for named in self.processes.items() if truncated]
         self.blocks += [QuadraticBlock(energy, first) for energy in first.energies]
         self.blocks += self._differentiated_blocks()
         self.hyperparameters = {name: site for name, site in first.sites.items() if isinstance(site, Hyperparameter)}
@@ -44,7 +48,7 @@ class Problem:
         return blocks + [ChoiceBlock(scorer, self.first, name, site) for name, site in choices.items()]
 
     def run(self, values: Values) -> Trace:
-        return Trace(self.model.program, self.data, values)
+        return Trace(self.model.program, self.data, values, truncated=self._truncated)
 
     def start(self, random: np.random.Generator, given: Values | None = None) -> Trace:
         """The model's starting values, scattered at random; any that are given are taken exactly."""

@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
 
-from gramzoo.corpora.corpus import Corpus, as_corpus
+from gramzoo.corpora.corpus import Corpus
 from gramzoo.inference.backend import Backend
 from gramzoo.inference.draws import Draws
 from gramzoo.inference.export import to_arviz
 from gramzoo.inference.summary import summarise
-from gramzoo.programs.model import Decoding, Model, require_choice
-from gramzoo.programs.tracing import Observation, Trace
+from gramzoo.programs.model import Model, Sentences, require_choice
+from gramzoo.programs.prediction import Decoding, Predictor
 from gramzoo.structures.compiled import Floats
-
-Sentences = Corpus | Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +28,7 @@ class Chain:
     converged: bool
     draws: Draws | None = None
     analysis: np.ndarray | None = None
-    """Its best analysis of a sample of the training text, if there are other chains to compare with."""
+    """Its analysis of the training text, or of a sample of it, if there are other chains to compare with."""
 
     def final(self, statistic: str) -> float:
         """A statistic's last value or, for a sampler, its mean after warm-up."""
@@ -84,19 +82,11 @@ class Result:
         """
         decoding = decoding or self.model.defaults.decoding
         require_choice("decoding", decoding, ["marginal", "best"])
-        corpus = as_corpus(sentences)
-        observations = self._observe(corpus)
-        structure, tables = observations[0].structure, [seen.potentials for seen in observations]
-        if decoding == "best":
-            assignment = structure.best({key: _mean([table[key] for table in tables]) for key in tables[0]})[1]
-        else:
-            assignment = structure.decode(_marginals(observations))
-        return self.model.annotate(self.inventory, corpus, assignment)
+        return self.predictor.predict(self.model.corpus_of(sentences), decoding)
 
     def probabilities(self, sentences: Sentences) -> list[Floats]:
         """For each sentence, a row for each word with the posterior probability of each choice for it."""
-        corpus = as_corpus(sentences)
-        return self.model.probabilities(corpus, _marginals(self._observe(corpus)))
+        return self.predictor.probabilities(self.model.corpus_of(sentences))
 
     def log_likelihood(self, sentences: Sentences) -> Floats:
         """Each sentence's log-probability at the fitted values, with its analyses summed out."""
@@ -104,8 +94,7 @@ class Result:
             raise ValueError(
                 f"this {type(self.model).__name__} is not a distribution over text, so it gives no likelihood"
             )
-        totals = [seen.structure.log_partition(seen.potentials) for seen in self._observe(as_corpus(sentences))]
-        return logsumexp(totals, axis=0) - np.log(len(totals))
+        return self.predictor.log_likelihood(self.model.corpus_of(sentences))
 
     def summary(self) -> str:
         return summarise(self)
@@ -118,15 +107,7 @@ class Result:
         """
         return to_arviz(self, tables)
 
-    def _observe(self, corpus: Corpus) -> list[Observation]:
-        model, inventory = self.model, self.inventory
-        data = model.encode(inventory, corpus)
-        return [Trace(model.program, data, model.adapt(inventory, data, c.values)).target for c in self.predictors]
-
-
-def _mean(tables: list[Floats]) -> Floats:
-    return sum(tables[1:], tables[0]) / len(tables) if len(tables) > 1 else tables[0]
-
-
-def _marginals(observations: list[Observation]) -> Floats:
-    return _mean([seen.structure.marginals(seen.potentials) for seen in observations])
+    @cached_property
+    def predictor(self) -> Predictor:
+        """The model with its fitted values. Some offer more than the methods here, such as a grammar's fragments."""
+        return self.model.predictor(self.inventory, [chain.values for chain in self.predictors])

@@ -13,7 +13,7 @@ def summarise(result: "Result") -> str:
     lines = [
         f"model   {settings(result.model)}",
         f"method  {settings(method)}, seed {result.seed}, {result.seconds:.1f} s",
-        f"text    {result.sentences:,} sentences, {result.words:,} words",
+        f"text    {result.sentences:,} sentences, {result.words:,} {result.model.unit}",
     ]
     for number, chain in enumerate(result.chains, 1):
         objective = f"{method.objective.replace('_', ' ')} {chain.final(method.objective):,.8g}"

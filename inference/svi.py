@@ -76,7 +76,7 @@ class SVI(Optimizer[Variational]):
         return state, {"elbo": elbo}
 
     def estimate(self, problem: Problem, state: Variational) -> Values:
-        return {name: state.mean.get(name, state.trace.values[name]) for name in state.trace.sites}
+        return {**{name: state.trace.values[name] for name in state.trace.sites}, **state.mean}
 
     def _split(self, structure: Structure, random: np.random.Generator) -> list[Structure]:
         sentences = len(structure)

@@ -37,8 +37,8 @@ def log_marginal(counts: Floats, pseudo_counts: Floats) -> float:
 
     It is the product, over the sequence, of (cached count + pseudo-count) / (cached total + concentration).
     """
-    cells = _log_rising(_flat(counts, pseudo_counts), _flat(pseudo_counts, pseudo_counts))
-    return cells - _log_rising(counts.sum(axis=-1).ravel(), pseudo_counts.sum(axis=-1).ravel())
+    cells = log_rising(_flat(counts, pseudo_counts), _flat(pseudo_counts, pseudo_counts))
+    return cells - log_rising(counts.sum(axis=-1).ravel(), pseudo_counts.sum(axis=-1).ravel())
 
 
 def total_score(counts: Floats, log_weights: Floats) -> float:
@@ -51,7 +51,8 @@ def _flat(table: Floats, like: Floats) -> Floats:
 
 
 @bare_kernel
-def _log_rising(counts: Floats, bases: Floats) -> float:
+def log_rising(counts: Floats, bases: Floats) -> float:
+    """The sum over cells of log base (base + 1) ... (base + count - 1)."""
     total, product = 0.0, 1.0
     for cell, count in enumerate(counts):
         if count == 1.0:  # Most words occur once, and a product is far cheaper than two log-gammas.

@@ -3,14 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from gramzoo.corpora.corpus import UNNAMED, Corpus, as_corpus
 from gramzoo.corpora.files import PathLike
 from gramzoo.corpora.formats import read, write
+from gramzoo.corpora.treebank import Treebank
 from gramzoo.programs.namespace import Namespace
+from gramzoo.programs.prediction import Decoding, Predictor, ProgramPredictor
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.compiled import Floats, Ints
@@ -22,7 +24,8 @@ Data = TypeVar("Data")
 Counts = Mapping[str, Tables]
 """For each observation, how often each of its potentials is used."""
 
-Decoding = Literal["marginal", "best"]
+Sentences = Corpus | Treebank | Sequence[Sequence[str]]
+"""What a model can be given as text."""
 
 Dimensions = Mapping[str, Mapping[str, Sequence[str]]]
 """For each site, the name and the labels of each axis."""
@@ -39,6 +42,7 @@ class Defaults:
     steps: Mapping[str, int] = field(default_factory=dict)
     chains: Mapping[str, int] = field(default_factory=dict)
     anneal: float = 1.0
+    resample: bool = False
     decoding: Decoding = "marginal"
 
 
@@ -56,6 +60,8 @@ class Model(ABC, Generic[Inventory, Data]):
 
     variants: ClassVar[tuple[str, ...]] = ("paper",)
     inventory_type: ClassVar[type]
+    unit: ClassVar[str] = "words"
+    """What the lengths of sentences count."""
 
     def __post_init__(self) -> None:
         require_choice("variant", self.variant, self.variants)
@@ -70,17 +76,24 @@ class Model(ABC, Generic[Inventory, Data]):
     def prepare(self, corpus: Corpus) -> tuple[Inventory, Data]:
         """Take stock of a training corpus, and encode it."""
 
-    @abstractmethod
+    def predictor(self, inventory: Inventory, chains: Sequence[Values]) -> Predictor:
+        """What analyses new text. This one runs the program on it, and needs the next three methods."""
+        return ProgramPredictor(self, inventory, chains)
+
     def encode(self, inventory: Inventory, corpus: Corpus) -> Data:
         """Encode any other corpus, for prediction."""
+        raise self._lacks("encode")
 
-    @abstractmethod
     def annotate(self, inventory: Inventory, corpus: Corpus, assignment: Ints) -> Corpus:
         """Write an analysis of each sentence into a copy of the corpus."""
+        raise self._lacks("annotate")
 
-    @abstractmethod
     def probabilities(self, corpus: Corpus, marginals: Floats) -> list[Floats]:
         """Cut a structure's marginals into one table for each sentence."""
+        raise self._lacks("probabilities")
+
+    def _lacks(self, method: str) -> ValueError:
+        return ValueError(f"to predict, {type(self).__name__} must define {method}, or a predictor of its own")
 
     @property
     def defaults(self) -> Defaults:
@@ -96,6 +109,9 @@ class Model(ABC, Generic[Inventory, Data]):
         """Whether parameters mean the same in every chain, so that chains can be pooled."""
         return True
 
+    def check_method(self, method: str) -> None:
+        """Refuse a method under which these settings cannot work, naming those under which they do."""
+
     def read(self, *paths: PathLike, format: str | None = None) -> Corpus:
         """Files to learn from, or to score against."""
         return read(*paths, format=format)
@@ -107,19 +123,23 @@ class Model(ABC, Generic[Inventory, Data]):
     def write(self, predicted: Corpus, path: PathLike) -> None:
         write(predicted, path)
 
+    def corpus_of(self, sentences: Sentences) -> Corpus:
+        """Text, however it was given, as the corpus that this model works on."""
+        return as_corpus(sentences.sentences() if isinstance(sentences, Treebank) else sentences)
+
     def lengths(self, corpus: Corpus) -> Ints:
         """Sentence lengths as ``max_length`` counts them."""
         return corpus.lengths
 
-    def usable(self, sentences: Corpus | Sequence[Sequence[str]]) -> Corpus:
+    def usable(self, sentences: Sentences) -> Corpus:
         """The sentences to train on."""
-        corpus = as_corpus(sentences)
+        corpus = self.corpus_of(sentences)
         lengths = self.lengths(corpus)
         kept = (lengths > 0) & (lengths <= (self.max_length or np.inf))
         if not len(corpus) and corpus.name != UNNAMED:
             raise ValueError(f"{corpus.name} has no sentences here; a saved run holds no corpus, so read it again")
         if not kept.any():
-            limit = f" of at most {self.max_length} words" if lengths.any() else ""
+            limit = f" of at most {self.max_length} {self.unit}" if lengths.any() else ""
             raise ValueError(f"{corpus.name} has no sentences{limit} to train on")
         return corpus if kept.all() else corpus[kept]
 
@@ -169,6 +189,11 @@ def require_count(name: str, value: Any, least: int = 1, most: float = np.inf) -
     if not isinstance(value, int | np.integer) or isinstance(value, bool) or not least <= value <= most:
         limits = f"from {least} up" if most == np.inf else f"from {least} to {most:,}"
         raise ValueError(f"{name} must be a whole number {limits}, not {value!r}")
+
+
+def require_chance(name: str, value: Any) -> None:
+    if not isinstance(value, float | np.floating) or not 0 < value < 1:
+        raise ValueError(f"{name} must be a probability above 0 and below 1, not {value!r}")
 
 
 def require_positive(name: str, value: Any, or_zero: bool = False) -> None:

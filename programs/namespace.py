@@ -3,11 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from gramzoo.programs.energy import Energy, Matrix
+from gramzoo.programs.process import Process
 from gramzoo.structures.compiled import Floats
 from gramzoo.structures.structure import Structure
+from gramzoo.structures.unbounded import Unbounded
 
 Array = Any
 """An array of the library that the namespace is bound to. Indexing, arithmetic and ``reshape`` work in all."""
@@ -66,6 +71,28 @@ class Namespace(ABC):
     def log_softmax(self, scores: Array, axis: int = -1) -> Array:
         """The log-probabilities of a log-linear distribution along an axis."""
         return scores - self.logsumexp(scores, axis)
+
+    def process(self, name: str, structure: Unbounded, concentration: float | Floats, **base: float | Floats) -> Array:
+        """Log-probabilities of outcomes from a Dirichlet process for each context, over a structure's base.
+
+        ``concentration`` and the settings of the base, such as ``stop``, are each one number or one for each
+        context. Gibbs sampling integrates the processes out, and can resample those numbers. Anywhere else they
+        are constants, and the statement gives a log-probability for each of ``structure.candidates``.
+        """
+        prior = {key: np.asarray(value, np.float64) for key, value in {"concentration": concentration, **base}.items()}
+        return self._process(name, Process(structure, prior))
+
+    def _process(self, name: str, site: Process) -> Array:
+        # Parts of one Dirichlet row, each normalised, are independent Dirichlet rows. So nothing needs padding.
+        total, contexts = float(site.pseudo_counts.sum()), site.structure.contexts
+        cells = self.rows(name, total, site.pseudo_counts / total)
+        order = np.argsort(site.rows, kind="stable")
+        by_row, edges = cells[order], np.searchsorted(site.rows[order], np.arange(contexts + 1))
+        normalisers: Array = sum(
+            self.array(np.eye(1, contexts, row)[0]) * self.logsumexp(by_row[first:end])
+            for row, (first, end) in enumerate(pairwise(edges.tolist()))
+        )
+        return (cells - normalisers[site.rows])[:-contexts]
 
     @contextmanager
     def energy(self, scale: float) -> Iterator[Energy]:

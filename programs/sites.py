@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gramzoo.programs.dirichlet import draw_log_dirichlet, log_normalised
+from gramzoo.programs.process import Process
 from gramzoo.structures.compiled import Floats
 
 Values = Mapping[str, Floats]
@@ -14,6 +15,11 @@ Values = Mapping[str, Floats]
 
 HYPERPRIOR_SCALE = 2.0
 """The standard deviation of a hyperparameter's logarithm around that of its stated value."""
+
+
+def log_hyperprior(shift: Floats) -> Floats:
+    """The density, without the constant, of how far a logarithm or log-odds is from that of the stated value."""
+    return -0.5 * (shift / HYPERPRIOR_SCALE) ** 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +90,7 @@ class Hyperparameter:
 
     def log_density(self, value: Floats) -> float:
         """The density of the value's logarithm, without the constant."""
-        return -0.5 * float(np.log(value / self.value) / HYPERPRIOR_SCALE) ** 2
+        return float(log_hyperprior(np.log(value / self.value)))
 
 
-Site = Rows | Weights | Choice | Hyperparameter
+Site = Rows | Weights | Choice | Hyperparameter | Process

@@ -9,6 +9,7 @@ import numpy as np
 
 from gramzoo.programs.energy import Energy, Matrix
 from gramzoo.programs.namespace import Namespace
+from gramzoo.programs.process import Process
 from gramzoo.programs.sites import Choice, Hyperparameter, Rows, Site, Values, Weights
 from gramzoo.structures.compiled import Floats
 from gramzoo.structures.structure import Structure, Tables
@@ -23,7 +24,10 @@ class Observation:
 
 
 class Trace(Namespace):
-    """One run of a program. A site without a given value is drawn from its prior, or else takes its centre."""
+    """One run of a program. A site without a given value is drawn from its prior, or else takes its centre.
+
+    Unless they are ``truncated``, processes have no candidates and no value, which is how samplers want them.
+    """
 
     def __init__(
         self,
@@ -31,13 +35,14 @@ class Trace(Namespace):
         data: Any,
         values: Values | None = None,
         random: np.random.Generator | None = None,
+        truncated: bool = True,
     ) -> None:
         self.values: dict[str, Floats] = dict(values or {})
         self.sites: dict[str, Site] = {}
         self.observations: dict[str, Observation] = {}
         self.energies: list[Energy] = []
         self.log_factor = 0.0
-        self._random = random
+        self._random, self._truncated = random, truncated
         program(self, data)
         if not self.observations:
             raise ValueError("the program observes nothing")
@@ -69,6 +74,11 @@ class Trace(Namespace):
 
     def hyperparameter(self, name: str, value: float) -> float:
         return float(self._declare(name, Hyperparameter(float(value))))
+
+    def _process(self, name: str, site: Process) -> Floats:
+        if not self._truncated:
+            self.values.setdefault(name, np.empty(0))
+        return self._declare(name, site)[: -site.structure.contexts]
 
     def observe(self, name: str, structure: Structure, **potentials: Floats) -> None:
         self._claim(name)

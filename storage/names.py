@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gramzoo.models import DMV, BayesianHMM, ConvexMST, SelectiveSharing
+from gramzoo.models import DMV, TSG, BayesianHMM, ConvexMST, Segmenter, SelectiveSharing
 from gramzoo.programs import Model
 
 MODELS: dict[str, type[Model[Any, Any]]] = {
@@ -10,4 +10,6 @@ MODELS: dict[str, type[Model[Any, Any]]] = {
     "convex-mst": ConvexMST,
     "dmv": DMV,
     "selective-sharing": SelectiveSharing,
+    "tsg": TSG,
+    "segmenter": Segmenter,
 }

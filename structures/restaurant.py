@@ -41,6 +41,10 @@ class Restaurant(ABC):
         """The distinct outcomes in the current analysis, with their counts."""
 
     @abstractmethod
+    def boundaries(self) -> Ints:
+        """For each position, whether an outcome starts there in the current analysis."""
+
+    @abstractmethod
     def statistics(self) -> dict[str, float]:
         """``types``, ``tokens`` and ``mean_size`` of the outcomes, and the last sweep's ``acceptance`` rate."""
 

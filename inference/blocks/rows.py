@@ -12,7 +12,7 @@ from gramzoo.programs.sites import Rows, Values
 from gramzoo.programs.tracing import Trace
 from gramzoo.structures.compiled import Floats
 
-_SCATTER = 0.3
+SCATTER = 0.3
 """The spread of starting log-probabilities."""
 
 _FLOOR = 1e-9
@@ -50,7 +50,7 @@ class RowsBlock(Block):
         scattered = {}
         for name in self.names:
             weights = trace.values[name].copy(order="K")
-            weights += random.normal(0.0, _SCATTER, weights.shape)
+            weights += random.normal(0.0, SCATTER, weights.shape)
             scattered[name] = dirichlet.log_normalised(np.exp(weights))
         return scattered
 

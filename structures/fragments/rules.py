@@ -82,6 +82,13 @@ class Rules:
         children, symbols = np.maximum(self.arities, 1), self.lefts.max() + 1
         return children * np.log(mean / symbols) - gammaln(children + 1) - np.log(np.expm1(mean))
 
+    def as_fragments(self) -> Outcomes:
+        """Each rule as a fragment of one level, with its count."""
+        rows = zip(self.lefts.tolist(), self.rights.tolist(), self.arities.tolist(), strict=True)
+        return Outcomes.of(
+            ([rule, ~left, ~right][: 1 + arity] for rule, (left, right, arity) in enumerate(rows)), self.counts
+        )
+
     def roots(self, fragments: Outcomes) -> Ints:
         """The root label of each fragment, which is the restaurant that serves it."""
         return self.parents[fragments.symbols[fragments.offsets[:-1]]]

@@ -82,6 +82,9 @@ class FragmentSampler(Restaurant):
             self._outcomes = self.trees.fragments(self.split)
         return self._outcomes
 
+    def boundaries(self) -> Ints:
+        return self.split.copy()
+
     def _by_root(self, values: Floats | Ints) -> Floats:
         return sum_by(self.trees.rules.roots(self.outcomes()), values, self.trees.rules.labels)
 

@@ -12,6 +12,8 @@ from gramzoo.structures.outcomes import Outcomes, offsets_of
 END = 0
 """The symbol after each utterance. It is a word of its own, which is how the models end an utterance."""
 
+END_SPELLING = "</s>"
+
 SEPARATOR = -1
 """Stands between the two words of an outcome that is a pair."""
 
@@ -95,5 +97,5 @@ class Characters:
 
 def spell_words(words: Outcomes, alphabet: Sequence[str]) -> list[str]:
     """Words as text. ``END`` is spelled ``</s>``, and a space separates the two words of a pair."""
-    letters = ["</s>", *alphabet, "\ufffd", " "]
+    letters = [END_SPELLING, *alphabet, "\ufffd", " "]
     return ["".join(letters[symbol] for symbol in word) for word in words.sequences()]

@@ -35,8 +35,7 @@ def segmentations(text: Characters, lexicon: Outcomes, model: WordModel, name: s
 
     Its positions are the text's symbols, so ``text.with_spaces(assignment >= 0)`` spells an assignment.
     """
-    if model.order != 1:
-        raise ValueError("only the unigram model (order 1) can be run over a bounded lexicon")
+    model.require_unigram()
     edges = _place_words(text.symbols, text.offsets, outcome_keys(lexicon)[:, 0].copy(), int(lexicon.sizes.max()))
     return Tilings(name, edges, text.offsets[1:] - 1, text.offsets, model.word_bias(lexicon))
 

@@ -89,6 +89,9 @@ class WordSampler(Restaurant):
             return self._words
         return Outcomes.total([self._words, self.text.pairs(self.starts)])
 
+    def boundaries(self) -> Ints:
+        return self.starts[self.text.symbols != END]
+
     def _bigram_likelihood(self) -> Likelihood:
         """A word starts as many pairs as it has tokens, so those are the customers of its restaurant."""
         sizes, words = np.unique(self._tokens.counts, return_counts=True)

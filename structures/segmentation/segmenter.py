@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from gramzoo.structures.compiled import Floats, Ints, kernel
 from gramzoo.structures.count_table import CountTable, add, empty_table, extend, with_room
-from gramzoo.structures.hypergraph import HEAD, NONE, POSITION, inside, posteriors
+from gramzoo.structures.hypergraph import HEAD, NONE, POSITION, derive, inside, posteriors
 from gramzoo.structures.outcomes import Outcomes
 from gramzoo.structures.restaurant import Prior, positive
 from gramzoo.structures.segmentation.characters import END, SEPARATOR, Characters
@@ -38,6 +39,10 @@ class WordModel:
         if self.longest < 1:
             raise ValueError(f"the longest word must have at least 1 character, not {self.longest}")
 
+    def require_unigram(self) -> None:
+        if self.order != 1:
+            raise ValueError("only the unigram model (order 1) can be run over a bounded lexicon")
+
     @property
     def bias(self) -> Floats:
         """The log-weight added at each use of a word, by its length less one."""
@@ -55,7 +60,14 @@ class WordModel:
         return Spelling.learned(words.with_counts(np.minimum(words.counts, 1.0)), len(alphabet), self.longest)
 
 
-class Segmenter:
+class Reading(NamedTuple):
+    starts: Floats
+    """For each symbol, the probability that a word starts there."""
+    scores: Floats
+    """Each utterance's log-probability."""
+
+
+class WordDecoder:
     """Segments text with the outcomes of a ``WordSampler``, their mean over draws, or a lexicon with counts."""
 
     def __init__(self, model: WordModel, alphabet: Sequence[str], outcomes: Outcomes, prior: Prior) -> None:
@@ -66,19 +78,19 @@ class Segmenter:
         self._process = Process.of(model.order, prior, model.spelling(alphabet, prior, self.words), model.bias)
         self._table = _count_table(outcome_keys(outcomes), outcomes.counts)
 
-    def start_probabilities(self, text: Characters) -> Floats:
-        """For each symbol of a text in this alphabet, the probability that a word starts there."""
-        probabilities = np.zeros(len(text.symbols))
+    def read(self, text: Characters, best: bool = False) -> Reading:
+        """Sum over the segmentations of a text in this alphabet, or with ``best`` take the likeliest derivation."""
+        reading = Reading(np.zeros(len(text.symbols)), np.zeros(len(text)))
         map_threads(
-            lambda offsets: _add_starts(text.symbols, offsets, self._table, self._process, probabilities),
-            [text.offsets[first : first + _BATCH + 1] for first in range(0, len(text), _BATCH)],
+            lambda first: _read(text.symbols, text.offsets, first, self._table, self._process, best, reading),
+            range(0, len(text), _BATCH),
         )
-        return probabilities
+        return reading
 
-    def segment(self, lines: Iterable[str]) -> list[str]:
+    def segment(self, lines: Iterable[str], best: bool = False) -> list[str]:
         """The lines with a space wherever a boundary is likelier than not. Spaces that they had are ignored."""
         text = Characters.of(lines, self.alphabet)
-        return text.with_spaces((self.start_probabilities(text) > 0.5).astype(np.int8))
+        return text.with_spaces((self.read(text, best).starts > 0.5).astype(np.int8))
 
 
 def outcome_keys(outcomes: Outcomes) -> Ints:
@@ -109,12 +121,18 @@ def _count_table(keys: Ints, counts: Floats) -> CountTable:
 
 
 @kernel
-def _add_starts(symbols: Ints, offsets: Ints, table: CountTable, process: Process, probabilities: Floats) -> None:
-    for utterance in range(len(offsets) - 1):
+def _read(
+    symbols: Ints, offsets: Ints, first: int, table: CountTable, process: Process, best: bool, reading: Reading
+) -> None:
+    for utterance in range(first, min(first + _BATCH, len(offsets) - 1)):
         start, end = offsets[utterance], offsets[utterance + 1] - 1
         edges, weights = lattice(symbols, start, end, word_key(symbols, end, end + 1), end + 1, table, process)
-        scores = inside(edges, weights, np.bool_(False))  # type: ignore[arg-type]
-        used = posteriors(edges, weights, scores, np.full(1, np.int64(edges[-1, HEAD])))
+        scores, goals = inside(edges, weights, best), np.full(1, np.int64(edges[-1, HEAD]))
+        reading.scores[utterance] = scores[goals[0]]
+        used = np.zeros(len(edges)) if best else posteriors(edges, weights, scores, goals)
+        if best:
+            for row in derive(edges, weights, scores, goals, None):
+                used[row] = 1.0
         for row in range(len(edges)):
             if edges[row, POSITION] != NONE:
-                probabilities[edges[row, POSITION]] += used[row]
+                reading.starts[edges[row, POSITION]] += used[row]

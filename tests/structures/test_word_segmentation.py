@@ -11,7 +11,7 @@ from gramzoo.evaluation.words import score_words
 from gramzoo.structures.outcomes import Outcomes
 from gramzoo.structures.segmentation import (
     Characters,
-    Segmenter,
+    WordDecoder,
     WordModel,
     WordSampler,
     candidate_words,
@@ -125,7 +125,7 @@ def test_a_planted_lexicon_is_recovered_and_segments_new_text(order):
     sampler = WordSampler(text, model, random)
     for temperature in [*np.linspace(5 if order == 1 else 1, 1, 100), *[1] * 10]:
         sampler.sweep(PRIOR, temperature, random)
-    segmenter = Segmenter(model, text.alphabet, sampler.outcomes(), PRIOR)
+    segmenter = WordDecoder(model, text.alphabet, sampler.outcomes(), PRIOR)
     assert score_words(lines, segmenter.segment(lines)).tokens.f1 > 0.97
     assert segmenter.segment(["do g我们🙂домcafé", " ", "猫cafe\u0301"]) == [
         "dog 我们 🙂 дом café",
@@ -151,7 +151,7 @@ def test_the_decoder_equals_enumeration(order):
     for words in splits("ababca", 3):
         weight = prod(probability(*pair) for pair in pairwise([END, *words, END]))
         expected[np.cumsum([0, *map(len, words)])] += weight * exp(-0.1 * sum(len(word) ** 1.6 for word in words))
-    found = Segmenter(model, "ab", outcomes, PRIOR).start_probabilities(Characters.of(["ababca"], "ab"))
+    found = WordDecoder(model, "ab", outcomes, PRIOR).read(Characters.of(["ababca"], "ab")).starts
     assert found == pytest.approx(expected / expected[0])
 
 
@@ -176,7 +176,7 @@ def test_segmentations_equal_enumeration():
 
 @given(st.lists(st.text(st.characters(codec="utf-8"), max_size=30), max_size=4))
 def test_any_text_comes_back_with_only_its_spaces_changed(lines):
-    segmented = Segmenter(WordModel(), "ab", Outcomes.of([[1, 2]]), PRIOR).segment(lines)
+    segmented = WordDecoder(WordModel(), "ab", Outcomes.of([[1, 2]]), PRIOR).segment(lines)
     assert [line.replace(" ", "") for line in segmented] == ["".join(line.split()) for line in lines]
 
 
@@ -188,5 +188,5 @@ def test_one_very_long_line_is_sampled_and_decoded():
     line = "".join(np.random.default_rng(0).choice(["ab", "cde", "f"], 10_000))
     sampler, _ = visit([line], WordModel(longest=5), 5)
     assert sampler.statistics()["acceptance"] > 0.5
-    segmenter = Segmenter(sampler.model, sampler.text.alphabet, sampler.outcomes(), PRIOR)
-    assert segmenter.start_probabilities(sampler.text)[[0, -1]] == pytest.approx(1)
+    segmenter = WordDecoder(sampler.model, sampler.text.alphabet, sampler.outcomes(), PRIOR)
+    assert segmenter.read(sampler.text).starts[[0, -1]] == pytest.approx(1)

@@ -1,0 +1,149 @@
+"""The Bayesian tree-substitution grammar."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from gramzoo.corpora import Corpus
+from gramzoo.corpora.binarisation import binarise
+from gramzoo.corpora.files import PathLike, write_text
+from gramzoo.corpora.tree_corpus import TreeCorpus, read_sentences
+from gramzoo.corpora.treebank import Treebank
+from gramzoo.corpora.unknown_words import replace_rare_words
+from gramzoo.models.tsg_parser import FragmentParser, Symbols
+from gramzoo.programs import Defaults, Model, Namespace
+from gramzoo.programs.model import Sentences, require_chance, require_choice, require_count, require_positive
+from gramzoo.programs.process import Cache
+from gramzoo.programs.sites import Values
+from gramzoo.structures.compiled import Floats
+from gramzoo.structures.fragments import Grammar, Rules, RuleTrees
+from gramzoo.structures.fragments.analyses import Derivations
+
+_FRAGMENTS_SHOWN = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class TSG(Model[Symbols, Derivations]):
+    """A tree is made by substituting fragments of any size at its open nodes, each drawn from its root's cache:
+
+        P(fragment | root) = (count in the cache + concentration x base) / (total in the cache + concentration)
+
+    The base grows a fragment one rule at a time, and leaves each new node open with the probability ``stop``. The
+    trees are observed, and where they were cut is not (Knight 2009; Cohn, Goldwater and Blunsom 2009).
+
+    In the ``paper`` variant a rule has a Poisson number of uniformly drawn ``children``, and all roots share one
+    concentration and stop probability. In ``treebank``, rules come from the treebank's PCFG, and each label has its
+    own two numbers, which Gibbs resamples. ``pcfg`` is that PCFG alone, as a baseline.
+
+    >>> from gramzoo.corpora.synthetic import synthetic_trees
+    >>> from gramzoo.inference import fit
+    >>> fit(TSG(), synthetic_trees(200), steps=20).predict([["she", "saw", "Ada", "."]]).lines()
+    ['(ROOT (S (NP (PRON she)) (VP (VERB saw) (NP (PROPN Ada))) (. .)))']
+    """
+
+    variant: str = "treebank"
+    base: Literal["pcfg", "poisson"] | None = None
+    concentration: float = 100.0
+    stop: float = 0.5
+    children: float | None = None
+    """The mean of the Poisson base; by default 2."""
+    siblings: int = 1
+    """How many children to its left, 0 or 1, a node made by binarisation remembers."""
+    parents: bool = False
+    """Whether each phrase's label includes its parent's."""
+    rare: int = 1
+    """Words seen at most this often are replaced by classes of spelling."""
+    candidates: int = 50_000
+    """For methods other than Gibbs, the most repeated fragments to consider beside the one-level rules."""
+    whole_trees: bool = False
+    """Whether each training tree is a candidate too. Maximum likelihood then memorises them."""
+
+    variants = ("treebank", "paper", "pcfg")
+    inventory_type = Symbols
+
+    def program(self, p: Namespace, trees: Derivations) -> None:
+        each = np.ones(() if self.variant == "paper" else trees.contexts)
+        fragments = p.process("fragments", trees, concentration=self.concentration * each, stop=self.stop * each)
+        p.observe("trees", trees, fragments=fragments)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive("concentration", self.concentration)
+        require_chance("stop", self.stop)
+        require_choice("siblings", self.siblings, (0, 1))
+        require_count("rare", self.rare, least=0)
+        require_count("candidates", self.candidates, least=0)
+        if self.base is not None:
+            require_choice("base", self.base, ("pcfg", "poisson"))
+        if self.variant == "pcfg":
+            for name in ("base", "concentration", "stop", "children", "candidates", "whole_trees"):
+                if getattr(self, name) != getattr(TSG, name):
+                    raise ValueError(f"the pcfg variant has no fragments, so {name} would have no effect")
+        if self.children is not None:
+            require_positive("children", self.children)
+            if not self._poisson or self.children > 100:
+                raise ValueError("children is the mean of the poisson base, and at most 100")
+
+    @property
+    def _poisson(self) -> bool:
+        return self.base == "poisson" or (self.base is None and self.variant == "paper")
+
+    def _rule_base(self, rules: Rules) -> Floats:
+        return rules.poisson_base(self.children or 2.0) if self._poisson else rules.pcfg_base()
+
+    @property
+    def defaults(self) -> Defaults:
+        if self.variant == "pcfg":
+            return Defaults(method="em")
+        steps = {"gibbs": 300, "em": 100, "svi": 30}
+        return Defaults(steps=steps, anneal=3.0 if self._poisson else 1.0, resample=self.variant != "paper")
+
+    def check_method(self, method: str) -> None:
+        if self.variant == "pcfg" and method != "em":
+            raise ValueError(f"the pcfg variant only counts rules, which leaves {method} nothing to infer; use em")
+
+    def read(self, *paths: PathLike, format: str | None = None) -> Corpus:
+        if format not in (None, "brackets"):
+            raise ValueError(f"a TSG learns from bracketed trees, not from {format}")
+        return TreeCorpus.read(*paths)
+
+    def read_input(self, path: PathLike, format: str | None = None) -> Corpus:
+        return read_sentences(path, format)
+
+    def write(self, predicted: Corpus, path: PathLike) -> None:
+        write_text(path, "".join(f"{line}\n" for line in _with_trees(predicted).lines()))
+
+    def corpus_of(self, sentences: Sentences) -> Corpus:
+        return TreeCorpus.of(sentences) if isinstance(sentences, Treebank) else super().corpus_of(sentences)
+
+    def prepare(self, corpus: Corpus) -> tuple[Symbols, Derivations]:
+        binary = binarise(replace_rare_words(_with_trees(corpus).trees, self.rare), self.siblings, self.parents)
+        trees, limit = RuleTrees.of(binary), 0 if self.variant == "pcfg" else self.candidates
+        # The Poisson base all but never proposes a fragment that is not in the cache, so the start must supply them.
+        initial_split = 0.5 if self._poisson else 1.0
+        derivations = Derivations(trees, self._rule_base(trees.rules), limit, self.whole_trees, initial_split)
+        return Symbols.of(binary, trees.rules), derivations
+
+    def predictor(self, inventory: Symbols, chains: Sequence[Values]) -> FragmentParser:
+        rules, cache = inventory.rules, Cache.pooled("fragments", chains)
+        if self.variant == "pcfg":
+            return FragmentParser(inventory, Grammar.pcfg(rules))
+        return FragmentParser(inventory, Grammar(rules, cache.outcomes, self._rule_base(rules), cache.prior))
+
+    def labels(self, inventory: Symbols) -> Sequence[str]:
+        return inventory.labels
+
+    def describe(self, inventory: Symbols, values: Values) -> list[str]:
+        parser = self.predictor(inventory, [values])
+        lines = [f"The binarised trees have {len(inventory.labels):,} labels and {len(inventory.rules):,} rules."]
+        if common := parser.fragments(_FRAGMENTS_SHOWN, smallest=3):
+            lines.append("The commonest fragments of three rules or more:")
+        return lines + [f"  {fragment.count:>9,.1f}  {fragment.brackets}" for fragment in common]
+
+
+def _with_trees(corpus: Corpus) -> TreeCorpus:
+    if not isinstance(corpus, TreeCorpus):
+        raise ValueError(f"{corpus.name} has no bracketed trees; gramzoo.corpora.read_trees reads them")
+    return corpus

@@ -1,0 +1,44 @@
+"""A treebank's derivations, as a program observes them."""
+
+import numpy as np
+
+from gramzoo.structures.compiled import Floats, Ints
+from gramzoo.structures.fragments.cuts import candidate_fragments, tree_cuts
+from gramzoo.structures.fragments.rules import RuleTrees
+from gramzoo.structures.fragments.sampler import FragmentSampler
+from gramzoo.structures.hypergraph import Tilings
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.restaurant import Prior, Restaurant
+from gramzoo.structures.unbounded import Unbounded
+
+
+class Derivations(Unbounded):
+    """Every way to cut known trees into fragments. A fragment's context is its root label.
+
+    ``base`` has a log-probability for each rule. The candidates are those of ``candidate_fragments``.
+    """
+
+    has_blocked_sampler = True
+
+    def __init__(self, trees: RuleTrees, base: Floats, limit: int, whole_trees: bool, initial_split: float) -> None:
+        self.trees, self.base, self.initial_split = trees, base, initial_split
+        self.limit, self.whole_trees = limit, whole_trees
+        self.contexts = trees.rules.labels
+
+    def __len__(self) -> int:
+        return len(self.trees)
+
+    def restaurant(self, random: np.random.Generator, blocked: bool) -> Restaurant:
+        return FragmentSampler(self.trees, self.base, random, blocked=blocked, initial_split=self.initial_split)
+
+    def find_candidates(self) -> Outcomes:
+        return candidate_fragments(self.trees, self.limit, whole_trees=self.whole_trees)
+
+    def tile(self, candidates: Outcomes) -> Tilings:
+        return tree_cuts(self.trees, candidates)
+
+    def log_base(self, outcomes: Outcomes, prior: Prior) -> Floats:
+        return self.trees.rules.log_base(outcomes, self.base, prior["stop"])
+
+    def contexts_of(self, outcomes: Outcomes) -> Ints:
+        return self.trees.rules.roots(outcomes)
