@@ -4,6 +4,8 @@ import importlib
 import sys
 from pathlib import Path
 
+from gramzoo.evaluation.markdown import markdown
+
 SUITES = ("tagging", "trees", "parsing", "fragments", "samplers", "commands")
 
 
@@ -22,8 +24,7 @@ def main(data: str, *suites: str) -> None:
                 [work, _seconds(ours), peer, _seconds(theirs), f"{theirs / ours:,.{int(theirs < 10 * ours)}f}"]
                 for work, ours, peer, theirs in suite.measure(Path(data))
             ]
-        lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
-        print(f"### {name}\n", *lines, "", sep="\n", flush=True)
+        print(f"### {name}\n\n{markdown(header, rows)}\n", flush=True)
 
 
 if __name__ == "__main__":

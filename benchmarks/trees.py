@@ -15,6 +15,7 @@ from gramzoo.structures.compiled import Floats
 from gramzoo.structures.dependency import NonProjective, Projective, Valence
 
 MAX_LENGTH = 40
+SIZES = (10, 10)  # Selective sharing's default: up to eight dependents, and an edge that forbids more.
 PEER_BATCH = 128
 # A call of a few milliseconds is spoiled by one interruption, so it gets more tries.
 QUICK_REPEATS = 50
@@ -69,7 +70,7 @@ def measure(data: Path) -> list[tuple[str, float, str, float]]:
     arcs = {"arcs": np.concatenate([matrix.ravel() for matrix in matrices])}
     tags, classes = np.unique(np.concatenate(sentences), return_inverse=True)
     projective, non_projective = Projective(lengths), NonProjective(lengths)
-    valence = Valence(lengths, classes, len(tags), sizes=(7, 7), offsets=arcs["arcs"])
+    valence = Valence(lengths, classes, len(tags), sizes=SIZES, offsets=arcs["arcs"])
     tables = {name: random.normal(size=shape) for name, shape in valence.shapes.items()}
 
     marginals, argmax, ufal = (
@@ -95,6 +96,6 @@ def measure(data: Path) -> list[tuple[str, float, str, float]]:
         ("projective marginals", lambda: projective.marginals(arcs), "marginals"),
         ("best projective trees", lambda: projective.best(arcs), "argmax"),
         ("best non-projective trees", lambda: non_projective.best(arcs), "ufal"),
-        ("7 x 7 valence marginals", lambda: valence.marginals(tables), "marginals"),
+        ("marginals with selective sharing's valence", lambda: valence.marginals(tables), "marginals"),
     ]
     return [(name, best_time(ours, QUICK_REPEATS), *peer[rival]) for name, ours, rival in work]

@@ -11,20 +11,17 @@ def typology(
     head: Annotated[str | None, Option(metavar="TAG", help="Only the weights of this head.")] = None,
     dependent: Annotated[str | None, Option(metavar="TAG", help="Only the weights of this dependent.")] = None,
     top: Annotated[int, Option(min=1, max=200, help="Show this many of the highest weights and of the lowest.")] = 10,
-    plot: Annotated[str | None, Option(metavar="FILE", help="Also draw the weights, as .png, .svg or .pdf.")] = None,
+    plot: Annotated[str | None, Option(metavar="FILE", help="Also draw the weights, as .png or .svg.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show a selective-sharing run's ordering weights, and its target's word order."""
-    from gramzoo.corpora.files import extension
     from gramzoo.evaluation.word_order import extremes, ordering_weights, plot_weights, weights_table, word_order
     from gramzoo.storage import load
 
-    if plot is not None and extension(plot) not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"--plot takes a file that ends in .png, .svg or .pdf, not {plot!r}")
     result = load(run)
     weights = extremes(ordering_weights(result, head, dependent), top)
-    if plot:
-        plot_weights(weights, plot)
+    if plot is not None:
+        plot_weights(weights).save(plot)
     if as_json:
         print(json.dumps({"word_order": word_order(result), "weights": [each._asdict() for each in weights]}))
         return

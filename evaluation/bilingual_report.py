@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from gramzoo.evaluation.bilingual import LANGUAGES, Pairing
 from gramzoo.evaluation.heads import Tally, bootstrap
+from gramzoo.evaluation.markdown import markdown
 from gramzoo.evaluation.picture import Picture, drawing
 
 _TERMS = {"weights": "W-Reg", "edges": "E-Reg", "trees": "T-Reg"}
@@ -42,7 +43,7 @@ def tables(pairings: Mapping[str, Pairing]) -> str:
         "Table 3: transfer from a fixed English model": _table(pairings, transfer),
         "Table 4: joint training, scored on the other language": _table(pairings, joint),
         "Table 4: joint training, scored on English": _table(pairings, joint, english=True),
-        "Strengths chosen on development trees": _markdown(
+        "Strengths chosen on development trees": markdown(
             ["", *(f"{how} {title}" for how in ("transfer", "joint") for title in _TERMS.values())],
             [
                 [language, *(f"{value:g}" for value in pairing.strengths.values())]
@@ -68,7 +69,7 @@ def _table(pairings: Mapping[str, Pairing], systems: Mapping[str, str], english:
             comparable = system in published and (complete or place < len(LANGUAGES))
             cells.append(_cell(texts, system, published[system][place] if comparable else None))
         lines.append(cells)
-    return _markdown(["", "Alone", *systems.values()], lines)
+    return markdown(["", "Alone", *systems.values()], lines)
 
 
 def _cell(texts: Sequence[Mapping[str, Tally]], system: str, published: float | None) -> str:
@@ -79,10 +80,6 @@ def _cell(texts: Sequence[Mapping[str, Tally]], system: str, published: float | 
     found, style = bootstrap(gains), ".1f" if absolute else "+.1f"
     beside = "" if published is None else f" ({published:{style}})"
     return f"{found.difference:{style}} [{found.low:{style}}, {found.high:{style}}]{beside}"
-
-
-def _markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
 def plot_strengths(language: str, pairing: Pairing) -> Picture:

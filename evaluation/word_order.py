@@ -1,15 +1,17 @@
 """What a selective-sharing run has learned about word order."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gramzoo.corpora.files import PathLike
 from gramzoo.corpora.tagsets import standard_case
 from gramzoo.inference import Result
 from gramzoo.models.selective_sharing.model import Languages
 from gramzoo.programs.model import require_choice
+
+if TYPE_CHECKING:
+    from gramzoo.evaluation.picture import Picture
 
 _LEFT_COLOUR, _RIGHT_COLOUR = "#2a6f97", "#c8553d"
 
@@ -60,24 +62,23 @@ def weights_table(weights: Sequence[OrderingWeight]) -> str:
     return "\n".join(f"{each.weight:+7.2f}  {_arc(each):<{width}}  {each.feature}: {each.value}" for each in weights)
 
 
-def plot_weights(weights: Sequence[OrderingWeight], path: PathLike) -> None:
-    """Draw ranked weights as bars, in the format that the path's extension names."""
-    from matplotlib.figure import Figure
+def plot_weights(weights: Sequence[OrderingWeight]) -> "Picture":
+    """Ranked weights as bars."""
+    from gramzoo.evaluation.picture import Picture, drawing  # Matplotlib is slow to load, and tables do without.
 
     arcs = {_arc(each) for each in weights}
     labels = [f"{_arc(each)}, " * (len(arcs) > 1) + f"{each.feature}: {each.value}" for each in weights]
-    figure = Figure(figsize=(8, 1.2 + 0.26 * len(weights)), layout="constrained")
-    axes = figure.subplots()
-    colours = [_LEFT_COLOUR if each.weight > 0 else _RIGHT_COLOUR for each in weights]
-    bars = axes.barh(range(len(weights)), [each.weight for each in weights], color=colours, tick_label=labels)
-    axes.bar_label(bars, fmt="%+.2f", padding=3, fontsize="small")
-    axes.axvline(0.0, color="black", linewidth=0.8)
-    axes.margins(x=0.15, y=0.02)
-    axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-    title = "Ordering weights" + (f": {arcs.pop()}" if len(arcs) == 1 else "")
-    axes.set(title=title, xlabel="added to the log-odds that the dependent comes first")
-    figure.savefig(path, dpi=110)
+    with drawing(8, 1.2 + 0.26 * len(weights)) as figure:
+        axes = figure.subplots()
+        colours = [_LEFT_COLOUR if each.weight > 0 else _RIGHT_COLOUR for each in weights]
+        bars = axes.barh(range(len(weights)), [each.weight for each in weights], color=colours, tick_label=labels)
+        axes.bar_label(bars, fmt="%+.2f", padding=3, fontsize="small")
+        axes.axvline(0.0, color="black", linewidth=0.8)
+        axes.margins(x=0.15, y=0.02)
+        axes.invert_yaxis()
+        title = "Ordering weights" + (f": {arcs.pop()}" if len(arcs) == 1 else "")
+        axes.set(title=title, xlabel="added to the log-odds that the dependent comes first")
+    return Picture(figure)
 
 
 def _arc(weight: OrderingWeight) -> str:

@@ -93,7 +93,10 @@ class NumPyroNamespace(Namespace):
         return numpyro.sample(name, numpyro.distributions.LogNormal(np.log(value), HYPERPRIOR_SCALE))
 
     def observe(self, name: str, structure: Structure, **potentials: Any) -> None:
-        numpyro.factor(name, _log_partition(structure, {key: self.array(table) for key, table in potentials.items()}))
+        numpyro.factor(
+            name,
+            _log_partition(structure.unconstrained(), {key: self.array(table) for key, table in potentials.items()}),
+        )
 
     def factor(self, name: str, log_weight: Any) -> None:
         numpyro.factor(name, log_weight)

@@ -124,7 +124,7 @@ class PyroNamespace(Namespace):
 
     def observe(self, name: str, structure: Structure, **potentials: torch.Tensor) -> None:
         tables = {key: self.array(table) for key, table in potentials.items()}
-        pyro.sample(name, Summed(structure, tables), obs=torch.empty(0))
+        pyro.sample(name, Summed(structure.unconstrained(), tables), obs=torch.empty(0))
 
     def factor(self, name: str, log_weight: float | torch.Tensor) -> None:
         pyro.factor(name, self.array(log_weight))

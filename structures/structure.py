@@ -55,6 +55,10 @@ class Structure(ABC):
         """For each sentence, the log of the summed weights of its analyses."""
         return self.expected_counts(potentials)[0]
 
+    def unconstrained(self) -> Self:
+        """Without any posterior constraint on ``expected_counts``, so that they belong to the model's own density."""
+        return self
+
     def offset(self, assignment: Ints) -> float:
         """The part of an assignment's score that the structure itself adds, such as a bias towards short arcs."""
         return 0.0

@@ -174,9 +174,11 @@ class SelectiveSharing(Parser[Languages, Evidence]):
     def dimensions(self, inventory: Languages) -> Dimensions:
         shared, profiles = super().dimensions(inventory), inventory.profiles
         numbers = [str(number) for number in range(self.most_dependents + 1)]
+        shared = {**shared, "number": {"head": shared["selection"]["head"], "dependents": numbers}}
+        if self.typology == "latent":  # Each chain numbers latent features in its own way, so their axes get no names.
+            return shared
         return {
             **shared,
-            "number": {"head": shared["selection"]["head"], "dependents": numbers},
             "ordering": {**shared["selection"], "trait": [": ".join(trait) for trait in profiles.traits]},
             "typology": {"language": inventory.names, "profile": [str(number) for number in range(len(profiles.has))]},
         }

@@ -40,6 +40,9 @@ class ShortArcs(Valence):
         other.bound = bound
         return other
 
+    def unconstrained(self) -> Self:
+        return self.within(np.inf)
+
     def select(self, sentences: Ints) -> Self:
         return super().select(sentences).within(self.bound)
 

@@ -54,7 +54,7 @@ def test_the_word_order_of_an_undescribed_language_and_the_weights_are_shown(gra
     assert shown.count("ADP left of NOUN") == 6
     assert Path("weights.png").read_bytes().startswith(b"\x89PNG")
     gramzoo("typology run --head PREP", fails="the head must be ADJ or")
-    gramzoo("typology run --plot weights.doc", fails="ends in .png")
+    gramzoo("typology run --plot weights.doc", fails="end in .svg or .png")
 
 
 @pytest.mark.parametrize(

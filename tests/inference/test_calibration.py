@@ -10,9 +10,10 @@ import pytest
 from gramzoo.corpora import Corpus, TagDictionary
 from gramzoo.evaluation.diagnosis import mixing
 from gramzoo.inference import NUTS, Gibbs, fit
+from gramzoo.inference.gibbs_moves import Blocked
 from gramzoo.inference.hamiltonian import Hamiltonian
 from gramzoo.inference.problem import Problem
-from gramzoo.models import DMV, BayesianHMM, tree_growth
+from gramzoo.models import DMV, BayesianHMM, SelectiveSharing, tree_growth
 from gramzoo.programs import Trace
 from gramzoo.structures.chains import Chains
 from gramzoo.structures.dependency import Valence
@@ -125,6 +126,9 @@ def test_nuts_on_the_hmm(error):
     class Current(SimpleNamespace):
         __hash__ = object.__hash__
 
+        def unconstrained(self):
+            return self
+
         def expected_counts(self, potentials):
             return current[0].expected_counts(potentials)
 
@@ -144,6 +148,43 @@ def test_nuts_on_the_hmm(error):
         return {**start.values, **[sampler.advance(start)[0] for _ in range(3)][-1]}
 
     judge(drift(HMM, hmm_worlds(400, random), lambda chains: replace(TEXT, chains=chains), move, error, "start"), error)
+
+
+@pytest.mark.parametrize("error", [0, 1])
+def test_gibbs_on_selective_sharing(error, monkeypatch):
+    monkeypatch.setattr(tree_growth, "_ATTEMPTS", 1)
+    monkeypatch.setattr(tree_growth, "LONGEST", 6)
+    one = Corpus.from_tokens([["A"]], upos=[["A"]], head=[[0]])
+    settings = {"typology": "latent", "latent_features": 1, "most_dependents": 2, "precision": 1.0, "length_bound": 0}
+    model = SelectiveSharing(language="en", sources={"ja": one}, **settings)
+    languages, evidence = model.prepare(one)
+    evidence, random = replace(evidence, treebanks=None), np.random.default_rng(0)
+    problem = Problem(model, evidence)
+    tuned = Blocked(problem.first, random)
+    tuned.tune(problem, random)
+
+    def summary(trace, trees):
+        values = trace.values
+        return [
+            *np.exp(values["root"][:1]),
+            values["selection"][0, 0],
+            values["typology"][0, 0],
+            trees.log_partition(trace.target.potentials)[0],
+        ]
+
+    before, after = [], []
+    while len(before) < 300:
+        world = Trace(model.program, evidence, random=random)
+        with contextlib.suppress(ValueError):
+            tags = languages.tags.encode(model.generate(languages, world.target, random).column("upos"))
+            before.append(summary(world, Valence([len(tags)], tags, 2, sizes=(4, 4))))
+        if len(before) > len(after):
+            trees = off_by(error, Valence([len(tags)], tags, 2, sizes=(4, 4)), "root")
+            problem.data = replace(evidence, text=trees)
+            move = Blocked(problem.run({**tuned.trace.values, **world.values}), random)
+            move.advance(problem, 1.0, random)
+            after.append(summary(move.trace, trees))
+    judge(worst_drift(before, after), error)
 
 
 def test_collapsed_gibbs_blocked_gibbs_and_nuts_agree():
