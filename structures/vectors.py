@@ -152,45 +152,61 @@ def summed(typing: Any, vector: Any) -> Any:
     return types.float64(vector), emit
 
 
-@intrinsic
-def log(typing: Any, vector: Any) -> Any:
-    """The natural logarithm of each lane."""
+class _Arithmetic:
+    """Instructions for ``exp`` and ``log``, for which LLVM itself would call the C library once for each lane."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(arguments[0].type, [arguments[0].type])
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, f"llvm.log.v{vector.size}f64"), arguments
-        )
+    def __init__(self, builder: Any, size: int) -> None:
+        self.builder, self.size = builder, size
+        self.floats, self.integers = _machine_type(size), ir.VectorType(ir.IntType(64), size)
 
-    return vector(vector), emit
+    def constant(self, value: float) -> Any:
+        return ir.Constant(self.floats, [value] * self.size)
+
+    def whole(self, value: int) -> Any:
+        return ir.Constant(self.integers, [value] * self.size)
+
+    def multiply_add(self, first: Any, second: Any, addend: Any) -> Any:
+        return self.builder.fadd(self.builder.fmul(first, second, flags=_FUSED), addend, flags=_FUSED)
+
+    def polynomial(self, variable: Any, coefficients: list[float]) -> Any:
+        total = self.constant(coefficients[-1])
+        for coefficient in reversed(coefficients[:-1]):
+            total = self.multiply_add(total, variable, self.constant(coefficient))
+        return total
+
+    def exp(self, value: Any) -> Any:
+        """As 2 ** power * exp(remainder)."""
+        builder = self.builder
+        exponent = _larger(builder, value, self.constant(-1023 * math.log(2)))
+        # Adding 2 ** 52 rounds to a whole number and leaves it in the low bits; 1023 is a float's exponent bias.
+        rounder = self.constant(2.0**52 + 1023)
+        biased = self.multiply_add(exponent, self.constant(1 / math.log(2)), rounder)
+        power = builder.fsub(biased, rounder, flags=_FUSED)
+        remainder = self.multiply_add(power, self.constant(-math.log(2)), exponent)
+        series = self.polynomial(remainder, [1 / math.factorial(degree) for degree in range(13)])
+        scale = builder.shl(builder.bitcast(biased, self.integers), self.whole(52))
+        return builder.fmul(series, builder.bitcast(scale, self.floats), flags=_FUSED)
+
+    def log(self, value: Any) -> Any:
+        """As power * log(2) + 2 artanh((m - 1) / (m + 1)), for the mantissa m between the roots of 1/2 and 2."""
+        builder, bits = self.builder, self.builder.bitcast(value, self.integers)
+        power = builder.ashr(builder.sub(bits, self.whole(int(np.sqrt(0.5).view(np.int64)))), self.whole(52))
+        mantissa = builder.bitcast(builder.sub(bits, builder.shl(power, self.whole(52))), self.floats)
+        less, more = (builder.fadd(mantissa, self.constant(one), flags=_FUSED) for one in (-1.0, 1.0))
+        ratio = builder.fdiv(less, more, flags=_FUSED)
+        series = self.polynomial(builder.fmul(ratio, ratio, flags=_FUSED), [2 / odd for odd in range(1, 21, 2)])
+        whole_part = builder.fmul(builder.sitofp(power, self.floats), self.constant(math.log(2)), flags=_FUSED)
+        is_positive = builder.fcmp_ordered(">", value, self.constant(0.0))
+        return builder.select(is_positive, self.multiply_add(series, ratio, whole_part), self.constant(-math.inf))
 
 
 @intrinsic
 def exp(typing: Any, vector: Any) -> Any:
-    """The exponential of lanes below 709. It is exactly 0 below -709, and for the NaN of ``-inf - -inf``.
+    """The exponential of lanes below 709. It is exactly 0 below -709, and for the NaN of ``-inf - -inf``."""
+    return vector(vector), lambda context, builder, _, values: _Arithmetic(builder, vector.size).exp(*values)
 
-    LLVM would call the C library once per lane. This computes ``2 ** power * exp(remainder)`` in all at once.
-    """
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        floats, integers = _machine_type(vector.size), ir.VectorType(ir.IntType(64), vector.size)
-
-        def constant(value: float) -> Any:
-            return ir.Constant(floats, [value] * vector.size)
-
-        def multiply_add(first: Any, second: Any, addend: Any) -> Any:
-            return builder.fadd(builder.fmul(first, second, flags=_FUSED), addend, flags=_FUSED)
-
-        exponent = _larger(builder, arguments[0], constant(-1023 * math.log(2)))
-        # Adding 2 ** 52 rounds to a whole number and leaves it in the low bits; 1023 is a float's exponent bias.
-        rounder = constant(2.0**52 + 1023)
-        biased = multiply_add(exponent, constant(1 / math.log(2)), rounder)
-        power = builder.fsub(biased, rounder, flags=_FUSED)
-        remainder = multiply_add(power, constant(-math.log(2)), exponent)
-        series = constant(1 / math.factorial(12))
-        for degree in reversed(range(12)):
-            series = multiply_add(series, remainder, constant(1 / math.factorial(degree)))
-        scale = builder.shl(builder.bitcast(biased, integers), ir.Constant(integers, [52] * vector.size))
-        return builder.fmul(series, builder.bitcast(scale, floats), flags=_FUSED)
-
-    return vector(vector), emit
+@intrinsic
+def log(typing: Any, vector: Any) -> Any:
+    """The logarithm of lanes that are zero or normal positive numbers."""
+    return vector(vector), lambda context, builder, _, values: _Arithmetic(builder, vector.size).log(*values)

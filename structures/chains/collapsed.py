@@ -7,7 +7,7 @@ import numpy as np
 
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, choose, inlined
 from gramzoo.structures.structure import Tables
-from gramzoo.structures.vectors import WIDTH, aligned, aligned_zeros, load, prefetch, repeated, store, summed
+from gramzoo.structures.vectors import WIDTH, aligned, aligned_zeros, exp, load, log, prefetch, repeated, store, summed
 
 
 class Caches(NamedTuple):
@@ -146,8 +146,8 @@ def _sweep(
                     factor += factor / (counts.following[previous, previous] + prior.following[previous, previous])
                 weights[0, previous] *= factor
             if power != 1.0:
-                for state in range(states):
-                    weights[0, state] **= power
+                for j in range(0, width, WIDTH):
+                    store(weights, 0, j, exp(log(load(weights, 0, j)) * repeated(power)))
 
             # Most words keep their tag, so try it first.
             threshold = uniforms[token] * _row_sum(weights) - weights[0, tag]

@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -10,7 +10,8 @@ from scipy.stats import chisquare
 
 from gramzoo.structures.chains import Chains
 from gramzoo.structures.threads import use_threads
-from support.chains import tagging_scores
+from support.chains import cache_probability, tagging_scores
+from support.frequencies import distance_from
 
 
 def problem(seed, lengths, states, scale=1.0, forbidden=0.0, vocabulary=4):
@@ -132,3 +133,21 @@ def test_indices_are_checked_before_kernels_see_them():
         chains.count(np.array([0, 1, 2]))
     with pytest.raises(ValueError, match="words must"):
         Chains(np.array([5]), np.array([0, 1]), 2, 5)
+
+
+def test_a_heated_sweep_samples_the_flattened_posterior():
+    prior = {
+        "start": np.array([0.3, 1.0]),
+        "transition": np.array([[0.1, 0.5], [2.0, 0.2]]),
+        "emission": np.eye(2) + 0.2,
+    }
+    exact = {tags: cache_probability([[0, 0, 1]], [tags], prior) ** 0.5 for tags in product((0, 1), repeat=3)}
+    sweeper, random = (
+        Chains(np.array([0, 0, 1]), np.array([0, 3]), 2, 2).sweeper(np.zeros(3, int)),
+        np.random.default_rng(0),
+    )
+    draws = []
+    for _ in range(20_000):
+        sweeper.sweep(prior, 2.0, random)
+        draws.append(tuple(sweeper.assignment.tolist()))
+    assert distance_from(exact, draws) < 0.02
