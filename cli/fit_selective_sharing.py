@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from gramzoo.cli.fit import Fitting, fit_command
+from gramzoo.cli.fit import Training, fit_command
 
 if TYPE_CHECKING:
     from gramzoo.inference import Result
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @fit_command
 def selective_sharing(
-    fitting: Fitting,
+    fitting: Training,
     language: Annotated[str, Option(metavar="CODE", help="The language of TRAIN: an ISO 639 code, or wals:ID.")],
     source: Annotated[list[str], Option(metavar="CODE=FILE", help="Another language's treebank. Repeatable.")],
     typology: Annotated[
@@ -65,8 +65,6 @@ def selective_sharing(
     model = SelectiveSharing(
         language=language, sources=sources, features=features, learn_from_text=not sources_only, **settings
     )
-    if length_bound is not None and fitting.backend(model).name not in ("em", "svi"):
-        raise ValueError("--length-bound is for --method em or svi, since it bounds an expectation")
     return fitting.fit(model, fitting.read())
 
 

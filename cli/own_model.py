@@ -25,6 +25,7 @@ def own_class(option: str) -> "type[Model[Any, Any]]":
     specification = importlib.util.spec_from_file_location(f"gramzoo_own_{Path(file).stem}", file)
     if specification is None or specification.loader is None:
         raise ValueError(f"--model takes a .py file and a class, as in mixture.py:Mixture, not {option!r}")
+    sys.path.append(str(Path(file).resolve().parent))  # For files beside it; last, so that none hides a library.
     module = sys.modules[specification.name] = importlib.util.module_from_spec(specification)
     specification.loader.exec_module(module)
     found = getattr(module, name, None)
@@ -53,7 +54,11 @@ def own(
 ) -> Any:
     """A model of your own."""
     kind = own_class(model)
-    chosen = kind(**training.settings(**dict(_setting(kind, text) for text in setting or ())))
+    given = training.settings()
+    for name, value in (_setting(kind, text) for text in setting or ()):
+        if given.setdefault(name, value) != value:
+            raise ValueError(f"{name} is given two values")
+    chosen = kind(**given)
     return training.fit(chosen, chosen.read(*training.train, format=training.format))
 
 

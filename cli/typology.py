@@ -15,7 +15,14 @@ def typology(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show a selective-sharing run's ordering weights, and its target's word order."""
-    from gramzoo.evaluation.word_order import extremes, ordering_weights, plot_weights, weights_table, word_order
+    from gramzoo.evaluation.word_order import (
+        extremes,
+        ordering_weights,
+        plot_weights,
+        pooled,
+        weights_table,
+        word_order,
+    )
     from gramzoo.storage import load
 
     result = load(run)
@@ -25,5 +32,5 @@ def typology(
     if as_json:
         print(json.dumps({"word_order": word_order(result), "weights": [each._asdict() for each in weights]}))
         return
-    print(*result.model.describe(result.inventory, result.values), sep="\n")
+    print(*result.model.describe(result.inventory, {"typology": pooled(result, "typology")}), sep="\n")
     print(f"\nOrdering weights, as log-odds:\n{weights_table(weights)}")

@@ -50,6 +50,7 @@ def stated_order(stated: Mapping[str, str]) -> dict[str, str]:
     {'adposition': 'Postpositions', 'clause': 'unknown'}
     """
     order: dict[str, str] = {}
+    named: dict[str, str] = {}
     for key, value in sorted(stated.items(), key=lambda pair: pair[0].lower() != "all"):
         names = [name for name, feature in FEATURES.items() if key.lower() in ("all", name, feature.chapter.lower())]
         if not names:
@@ -59,6 +60,8 @@ def stated_order(stated: Mapping[str, str]) -> dict[str, str]:
             allowed = {each.lower(): each for each in (*FEATURES[name].values, UNKNOWN)}
             if value.lower() not in allowed:
                 raise ValueError(f"{name} has no value {value!r}; its values are {', '.join(allowed.values())}")
+            if key.lower() != "all" and named.setdefault(name, value.lower()) != value.lower():
+                raise ValueError(f"{name} is given two values, {named[name]} and {value}")
             order[name] = allowed[value.lower()]
     return order
 

@@ -123,7 +123,10 @@ def compare(
     """
     require_positive("budget", budget)
     require_count("seeds", seeds)
-    backends = [method_named(method) if isinstance(method, str) else method for method in methods]
+    backends = [
+        method_named(method) if isinstance(method, str) else method
+        for method in ([methods] if isinstance(methods, str) else methods)
+    ]
     names = [backend.name for backend in backends]
     labels = [
         name if names.count(name) == 1 else settings(backend) for name, backend in zip(names, backends, strict=True)
@@ -144,7 +147,7 @@ def compare(
                 result = fit(model, corpus, backend, steps=steps, seed=seed, progress=False)
                 held_out = None
                 if test is not None and model.generative:
-                    held_out = float(result.log_likelihood(test).sum() / test.size)
+                    held_out = float(result.log_likelihood(test).sum() / model.lengths(model.corpus_of(test)).sum())
                 ess = _ess_per_second(result, ignored) if backend.sampler and one_posterior else None
                 scored = accuracy(result, corpus if test is None else test)
                 trials.append(Trial(label, seed, seconds, steps, result.seconds, scored, held_out, ess))

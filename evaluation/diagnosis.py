@@ -19,10 +19,13 @@ _MIXED, _APART = 1.01, 1.1
 _ESS_PER_CHAIN = 100
 """With R-hat under 1.01, what Vehtari et al. (2021) ask for."""
 
-_TABLE_APART, _FEWEST_TABLE_DRAWS = 1.5, 20
+_TABLE_APART = 1.5
 """The worst of hundreds of cells, on thinned draws, is far above 1.01 by chance alone."""
 
 _FEWEST_DRAWS = 8
+
+_DRAWS_TO_SETTLE, _TIMES_FURTHER = 50, 5
+"""Chains have settled apart if, over so many draws, they are so much further from each other than they wander."""
 
 _VERDICTS: dict[Status, tuple[str, str]] = {
     "mixed": ("The chains agree with each other, and have enough effective draws.", "None needed."),
@@ -33,7 +36,7 @@ _VERDICTS: dict[Status, tuple[str, str]] = {
     ),
     "stuck": (
         "Each chain has settled, but in different modes. Predictions can be useful; probabilities are too confident.",
-        "More steps seldom help. Use more --chains, a higher --anneal, a less sparse prior or a tag dictionary.",
+        "More steps seldom help. Use more --chains, a less sparse prior, or with gibbs a higher --anneal.",
     ),
     "diverging": (
         "Some trajectories diverged, so the draws may be biased.",
@@ -127,7 +130,11 @@ def _judge_sampler(result: Result) -> tuple[Status, tuple[Mixing, ...], list[str
     divergences = int(np.sum(exported["sample_stats"].get("diverging", 0)))
     if divergences:
         notes.append(f"{divergences:,} trajectories diverged.")
-    tables = [f"The chains' aligned {name} tables differ." for name in _tables_apart(result, exported)]
+    tables = _tables_apart(result, exported)
+    notes += [f"The chains' aligned {name} tables differ." for name in tables]
+    notes += [f"{row.name} is frozen at a different value in each chain." for row in moving if row.r_hat == np.inf]
+    if any(row.r_hat == np.inf for row in moving) and hasattr(result.model, "temperature"):
+        notes.append("A higher --temperature would let the chains move.")
 
     status: Status
     if len(result.chains) == 1:
@@ -135,7 +142,9 @@ def _judge_sampler(result: Result) -> tuple[Status, tuple[Mixing, ...], list[str
     elif traces["log_joint"].shape[1] < _FEWEST_DRAWS:
         status = "few draws"
     elif apart or tables:
-        status = "stuck" if not apart or any(_settled_apart(traces[name]) for name in apart) else "drifting"
+        status = (
+            "stuck" if any(map(_settled_apart, [*(traces[name] for name in apart), *tables.values()])) else "drifting"
+        )
     elif not moving:
         status = "constant"
     elif divergences:
@@ -144,26 +153,30 @@ def _judge_sampler(result: Result) -> tuple[Status, tuple[Mixing, ...], list[str
         least = _ESS_PER_CHAIN * len(result.chains)
         sizes = [size for row in moving for size in (row.bulk_ess, row.tail_ess) if size is not None]
         status = "mixed" if max(row.r_hat or 1 for row in moving) <= _MIXED and min(sizes) >= least else "few draws"
-    return status, statistics, notes + tables
+    return status, statistics, notes
 
 
 def _settled_apart(draws: np.ndarray) -> bool:
-    """Whether the chains are much further from each other than each one's second half is from its first."""
-    first, second = (half.mean(axis=1) for half in np.array_split(draws, 2, axis=1))
-    return bool(np.ptp(draws.mean(axis=1)) > 2 * np.abs(second - first).max())
+    """For (chains, draws, ...): whether the gap between chains dwarfs each one's wandering, from quarter to quarter."""
+    if draws.shape[1] < _DRAWS_TO_SETTLE:
+        return False
+    quarters = np.stack([part.mean(axis=1) for part in np.array_split(draws, 4, axis=1)])
+    wandering = np.sqrt(quarters.var(axis=0, ddof=1).mean(axis=0)).max()
+    return bool(np.ptp(draws.mean(axis=1), axis=0).max() > _TIMES_FURTHER * wandering)
 
 
-def _tables_apart(result: Result, exported: dict[str, Any]) -> list[str]:
-    """Modes can be alike in every statistic and still differ in their tables."""
+def _tables_apart(result: Result, exported: dict[str, Any]) -> dict[str, np.ndarray]:
+    """Modes can be alike in every statistic and still differ in their tables. Returns the cells that differ."""
     tables = exported.get("posterior_tables")
-    if tables is None or tables.sizes["chain"] < 2 or tables.sizes["draw"] < _FEWEST_TABLE_DRAWS:
-        return []
-    apart = []
+    if tables is None or tables.sizes["chain"] < 2 or tables.sizes["draw"] < _DRAWS_TO_SETTLE:
+        return {}
+    apart = {}
     for name in sorted(tables.keys() & result.model.dimensions(result.inventory).keys()):
         draws = tables[name].to_numpy()
         within, between = draws.var(axis=1).mean(axis=0), draws.mean(axis=1).var(axis=0, ddof=1)
-        if (between > (_TABLE_APART**2 - 1) * within + 1e-3).any():  # The constant excuses cells too small to matter.
-            apart.append(name)
+        differing = between > (_TABLE_APART**2 - 1) * within + 1e-3  # The constant excuses cells too small to matter.
+        if differing.any():
+            apart[name] = draws[:, :, differing]
     return apart
 
 

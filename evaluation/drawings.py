@@ -13,6 +13,7 @@ from gramzoo.inference import Result
 from gramzoo.models.parser import Parser
 from gramzoo.models.tagger import Tagger
 from gramzoo.programs import Model, Trace
+from gramzoo.programs.model import require_count
 from gramzoo.programs.sites import Hyperparameter
 
 _FAINTEST_ARC = 0.05
@@ -60,6 +61,7 @@ def draw_transitions(result: Result, words: int = 5) -> Picture:
     """A tagger's transition probabilities as a heat map, with each tag's most probable words beside its row."""
     if not isinstance(result.model, Tagger) or not {"start", "transition"} <= result.values.keys():
         raise ValueError("draw_transitions needs the result of a tagger with start and transition rows")
+    require_count("words", words)
     tags, values = list(result.labels), result.values
     table = np.exp(np.vstack([values["start"], values["transition"]]))
     lines = ["  ".join(likely) for likely in result.inventory.likeliest(values["emission"], words)]

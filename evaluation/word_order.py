@@ -32,9 +32,15 @@ def _languages(result: Result) -> Languages:
     return result.inventory
 
 
+def pooled(result: Result, site: str) -> np.ndarray:
+    """A site's mean over the chains that predict. Each numbers latent features differently, so those are not pooled."""
+    latent = getattr(result.model, "typology", None) == "latent"
+    return np.mean([chain.values[site] for chain in ([result.best] if latent else result.predictors)], axis=0)
+
+
 def word_order(result: Result) -> dict[str, dict[str, float]]:
     """The posterior probability of each value of each of the target's features, the likeliest first."""
-    return _languages(result).profiles.posterior(result.values["typology"][0])
+    return _languages(result).profiles.posterior(pooled(result, "typology")[0])
 
 
 def ordering_weights(result: Result, head: str | None = None, dependent: str | None = None) -> list[OrderingWeight]:
@@ -46,7 +52,7 @@ def ordering_weights(result: Result, head: str | None = None, dependent: str | N
             require_choice(role, tag, tags)
     weights = [
         OrderingWeight(tags[above], tags[below], *languages.profiles.traits[trait], float(weight))
-        for (above, below, trait), weight in np.ndenumerate(result.values["ordering"][:-1, :-1])
+        for (above, below, trait), weight in np.ndenumerate(pooled(result, "ordering")[:-1, :-1])
         if wanted[0] in (None, tags[above]) and wanted[1] in (None, tags[below])
     ]
     return sorted(weights, key=lambda each: -each.weight)

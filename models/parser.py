@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -79,6 +79,12 @@ Tags = TypeVar("Tags", bound=TagSet)
 @dataclass(frozen=True)
 class Parser(Model[Tags, Data], Generic[Tags, Data]):
     """A model that finds single-rooted trees over a sentence's UPOS tags. Punctuation is attached afterwards."""
+
+    inventory_type: ClassVar[type] = TagSet
+
+    @property
+    def labelled(self) -> bool:
+        return True
 
     def labels(self, inventory: Tags) -> Sequence[str]:
         return inventory.tags.items

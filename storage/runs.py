@@ -96,5 +96,7 @@ def _name(kind: type, table: dict[str, Any]) -> str:
 def _class(name: str, table: dict[str, Any], supplied: tuple[type, ...]) -> Any:
     known = {**{_name(kind, table): kind for kind in supplied}, **table}
     if name not in known:
-        raise ValueError(f"this run was made with your own {name}; pass that class to load, or give --model FILE:CLASS")
+        raise ValueError(
+            f"this run was made with your own {name}; pass that class to load or, for a model, give --model FILE:CLASS"
+        )
     return known[name]

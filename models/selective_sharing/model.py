@@ -1,5 +1,6 @@
 """The selective-sharing parser."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -8,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from gramzoo.corpora import Corpus
+from gramzoo.corpora.typology import UNKNOWN, stated_order
 from gramzoo.models.parser import Parser, Tagged, TagSet, familiar, training_tags
 from gramzoo.models.selective_sharing.profiles import Profiles, Stated, check_codes, word_orders
 from gramzoo.models.selective_sharing.treebanks import Treebank, length_factor, source_treebanks, usual_length
@@ -105,6 +107,8 @@ class SelectiveSharing(Parser[Languages, Evidence]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.wals is not None:
+            object.__setattr__(self, "wals", os.fspath(self.wals))
         require_choice("typology", self.typology, get_args(Typology))
         require_count("most_dependents", self.most_dependents, most=30)
         require_positive("precision", self.precision)
@@ -127,6 +131,19 @@ class SelectiveSharing(Parser[Languages, Evidence]):
     @property
     def defaults(self) -> Defaults:
         return Defaults(method="em", steps={"em": 50, "cd": 50, "svi": 10, "gibbs": 200}, decoding="best")
+
+    def check_method(self, method: str) -> None:
+        if self.length_bound and method not in ("em", "svi"):
+            raise ValueError(f"a length bound is on an expectation, so it is for the method em or svi, not {method}")
+        unknown = any(UNKNOWN in stated_order(order).values() for order in self.features.values())
+        if method == "cd" and unknown and not self.learn_from_text:
+            raise ValueError(
+                "with no text to learn from, cd would pick unknown features by chance; use em, svi or gibbs"
+            )
+
+    @property
+    def normalised(self) -> bool:
+        return True  # The length factor is only for parsing.
 
     @property
     def generative(self) -> bool:

@@ -28,6 +28,8 @@ class Profiles:
     """[profile, trait]: one or zero."""
     prior: np.ndarray
     """[language, profile]: uniform over the profiles that agree with what is known of the language."""
+    given: tuple[str, ...]
+    """The features that are known of the target."""
 
     @classmethod
     def of(cls, orders: Sequence[WordOrder], options: Mapping[str, Sequence[str]]) -> Self:
@@ -39,7 +41,7 @@ class Profiles:
         prior = np.zeros((len(orders), len(profiles)))
         for row, own in zip(prior, possible, strict=True):
             row[[profiles[profile] for profile in own]] = 1 / len(own)
-        return cls((EVERY_LANGUAGE, *traits), has, prior)
+        return cls((EVERY_LANGUAGE, *traits), has, prior, tuple(orders[0]))
 
     @classmethod
     def observed(cls, orders: Sequence[WordOrder]) -> Self:
@@ -69,10 +71,12 @@ class Profiles:
 
     def describe(self, choice: np.ndarray) -> list[str]:
         """The target's features, with probabilities for those that were not given."""
-        given, lines = self.posterior(self.prior[0]), []
+        candidates, lines = self.posterior(self.prior[0]), []
         for name, values in self.posterior(choice).items():
-            likely = ", ".join(f"{value} {chance:.0%}" for value, chance in values.items() if chance >= 0.005)
-            lines.append(f"  {name:<14}{likely if len(given[name]) > 1 else next(iter(values))}")
+            shown = ", ".join(f"{value} {chance:.0%}" for value, chance in values.items() if chance >= 0.005)
+            if len(candidates[name]) == 1:
+                shown = next(iter(values)) + " (assumed: the only value among the sources)" * (name not in self.given)
+            lines.append(f"  {name:<14}{shown}")
         return ["The target's word order; percentages mark what was inferred:", *lines] if lines else []
 
 
@@ -93,7 +97,8 @@ def check_codes(codes: Sequence[str], stated: Stated) -> None:
 def word_orders(codes: Sequence[str], stated: Stated, wals: str | None) -> dict[str, WordOrder]:
     """What WALS says of each language, overridden by what is stated, under the code with WALS's name for it.
 
-    A language with stated features need not be in WALS, which is not opened unasked if all features are stated.
+    A language need not be in WALS if all its features are stated, if only as unknown. Where that holds for every
+    language, WALS is not opened unasked.
     """
     overrides: dict[str, dict[str, str]] = {code: {} for code in codes}
     for code, (named, order) in product(codes, stated.items()):
@@ -105,7 +110,7 @@ def word_orders(codes: Sequence[str], stated: Stated, wals: str | None) -> dict[
     identities = []
     for code, own in overrides.items():
         language = atlas.find(code)
-        if not (language or own):
+        if not (language or len(own) == len(FEATURES)):
             raise ValueError(
                 f"WALS has no language {code!r}; did you mean {' or '.join(atlas.suggest(code))}? For a language "
                 f"that it lacks, give --feature {code}:all={UNKNOWN} or use --typology latent"

@@ -81,7 +81,7 @@ def test_other_settings_are_saved_and_parse(gramzoo, options):
         ("--wals wals --typology none", "wals is for the typology observed"),
         ("--latent-features 3", "latent_features is for the typology latent"),
         ("--typology latent --sources-only", "only by learning from the text"),
-        ("--length-bound 2 --method gibbs", "--length-bound is for --method em or svi"),
+        ("--length-bound 2 --method gibbs", "length bound .* em or svi"),
         ("--length-bound 1", "length_bound must be above 1"),
         ("--max-length 1", "no sentences of at most 1 words"),
     ],

@@ -183,7 +183,8 @@ def test_pyro_has_the_same_density_and_fits_it_with_a_stock_guide(model):
     conditioned = pyro.condition(program, {name: torch.from_numpy(value) for name, value in noise.items()})
     nodes = pyro.poutine.trace(conditioned).get_trace().nodes
     density = sum(nodes[name]["fn"].log_prob(nodes[name]["value"]).item() for name in ("text", "treebanks"))
-    assert density == pytest.approx(problem.expect(problem.run(values))[0])
+    seen = problem.run(values).observations.values()  # The length bound is no part of the density.
+    assert density == pytest.approx(sum(each.structure.log_partition(each.potentials).sum() for each in seen))
     with pyro.get_param_store().scope():
         pyro.set_rng_seed(0)
         svi = SVI(program, AutoNormal(program), pyro.optim.Adam({"lr": 0.1}), Trace_ELBO())
