@@ -55,8 +55,8 @@ reproduce.command()(reproduce_bilingual.bilingual)
 reproduce.command()(reproduce_selective_sharing.selective_sharing)
 for function in (demo.demo, predict.predict, diagnose.diagnose, baseline.baseline, typology.typology, coarsen.coarsen):
     app.command()(function)
-for function in (fragments.fragments, fragments.generate, fragments.draw):
-    app.command()(function)
+for viewer in (fragments.fragments, fragments.generate, fragments.draw):
+    app.command()(viewer)
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)
 

@@ -136,7 +136,7 @@ def synthetic_trees(sentences: int = 600, seed: int = 0) -> Treebank:
     """
     corpus = synthetic(sentences, seed)
     rows = zip(*(corpus.sentences(column) for column in ("form", "upos", "head")), strict=True)
-    return parse_trees("".join(f"(ROOT {_constituent(heads.index('0'), *row, heads)})" for *row, heads in rows))
+    return parse_trees("".join(f"(ROOT {_constituent(row[2].index('0'), *row)})" for row in rows))
 
 
 def _constituent(word: int, forms: list[str], tags: list[str], heads: list[str]) -> str:

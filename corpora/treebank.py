@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gramzoo.corpora.vocabulary import Ints
+
 ROOT = "ROOT"
 """The label given to an unlabelled outer bracket."""
 
@@ -45,9 +47,9 @@ class Treebank:
 
     labels: tuple[str, ...]
     words: tuple[str, ...]
-    symbols: NDArray[np.int32]
-    arities: NDArray[np.int32]
-    offsets: NDArray[np.int64]
+    symbols: Ints
+    arities: Ints
+    offsets: Ints
     skipped: tuple[int, ...] = ()
 
     def __len__(self) -> int:
@@ -96,7 +98,7 @@ class Treebank:
         """The words of each tree, as given."""
         return [[name for name, _, is_word in self.nodes(tree) if is_word] for tree in range(len(self))]
 
-    def select(self, trees: Sequence[int] | NDArray[np.integer[Any]]) -> "Treebank":
+    def select(self, trees: Sequence[int] | Ints) -> "Treebank":
         """Some of the trees, in the order asked for, over unchanged labels and words."""
         chosen = np.asarray(trees, dtype=np.int64)
         sizes = np.diff(self.offsets)[chosen]

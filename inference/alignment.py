@@ -23,7 +23,7 @@ def state_orders(result: "Result") -> list[Ints] | None:
     orders = []
     for chain in result.chains:
         shared = np.zeros((states, states))
-        np.add.at(shared, (reference, chain.analysis), 1.0)
+        np.add.at(shared, (reference, np.asarray(chain.analysis)), 1.0)
         orders.append(linear_sum_assignment(shared, maximize=True)[1])
     return orders
 

@@ -90,9 +90,11 @@ class DrawKeeper:
         self._numbers.append(number)
         for name in self._tables:
             value = trace.values[name]
-            self._kept[name].append(np.float32(np.exp(value) if isinstance(trace.sites[name], Rows) else value))
+            self._kept[name].append(
+                np.asarray(np.exp(value) if isinstance(trace.sites[name], Rows) else value, np.float32)
+            )
         if self._has_likelihood:
-            self._likelihoods.append(np.float32(trace.target.structure.log_partition(trace.target.potentials)))
+            self._likelihoods.append(trace.target.structure.log_partition(trace.target.potentials).astype(np.float32))
 
     def finish(self) -> Draws | None:
         if not self._numbers:

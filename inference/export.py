@@ -1,5 +1,6 @@
 """A sampler's chains in the groups that ArviZ expects."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,7 +47,7 @@ def _aligned_tables(result: "Result", draws: list[Draws]) -> dict[str, tuple[np.
     named, orders, tables = result.model.dimensions(result.inventory), state_orders(result), {}
     for name in draws[0].tables:
         values = np.stack([own.tables[name] for own in draws])
-        dimensions = named.get(name, {})
+        dimensions: Mapping[str, Sequence[Any]] = named.get(name, {})
         if tuple(map(len, dimensions.values())) != values.shape[2:]:
             dimensions = {f"{name}_dim_{axis}": range(size) for axis, size in enumerate(values.shape[2:])}
         for axis, dimension in enumerate(dimensions, 1):

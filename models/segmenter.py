@@ -22,7 +22,7 @@ _PRIOR = ("concentration", "bigram_concentration", "stop")
 _SETTINGS: dict[tuple[str, int], dict[str, Any]] = {
     ("paper", 1): {"concentration": 20.0, "stop": 0.5, "length_penalty": 0.0},
     ("paper", 2): {"concentration": 3000.0, "bigram_concentration": 100.0, "stop": 0.2, "length_penalty": 0.0},
-    ("spelling", 1): {"concentration": 1000.0, "length_penalty": 0.75},
+    ("spelling", 1): {"concentration": 1000.0, "length_penalty": 0.5},
     ("spelling", 2): {"concentration": 1000.0, "bigram_concentration": 100.0, "length_penalty": 0.0},
 }
 
@@ -92,7 +92,7 @@ class Segmenter(Model[Alphabet, Segmentations]):
     @property
     def defaults(self) -> Defaults:
         anneal = 1.0 if self.order == 2 else 5.0 if self.variant == "paper" else 2.0
-        return Defaults(steps={"gibbs": 200, "svi": 50}, anneal=anneal, resample=self.variant != "paper")
+        return Defaults(steps={"gibbs": 100, "svi": 50}, anneal=anneal, resample=self.variant != "paper")
 
     @property
     def generative(self) -> bool:

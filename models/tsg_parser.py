@@ -99,7 +99,7 @@ class FragmentParser(Predictor):
         ]
 
     def generate(self, sentences: int, seed: int = 0) -> TreeCorpus:
-        """New sentences with their trees. A rare word appears as its class, such as ``<unk:a:ing>``."""
+        """New sentences with their trees. A rare word appears as its class, such as ``<unk:aing>``."""
         require_count("sentences", sentences)
         trees = self.grammar.generate(sentences, np.random.default_rng(seed))
         return TreeCorpus.of(unbinarise(self.symbols.name(trees)))

@@ -1,5 +1,4 @@
 import gzip
-import unicodedata
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from nltk import Tree
 from gramzoo.corpora.binarisation import binarise, unbinarise
 from gramzoo.corpora.brackets import format_trees, parse_trees, read_trees, write_trees
 from gramzoo.corpora.treebank import Treebank
-from gramzoo.corpora.unknown_words import encode_words, replace_rare_words, word_classes
+from gramzoo.corpora.unknown_words import encode_words, replace_rare_words
 
 LABELS = st.sampled_from(["S", "NP", "@NP", "A^B", "A|B", "%40", "@", ",", "名詞"])
 WORDS = st.sampled_from(["a", "NP", "@", "^", "0", "*", "#", "þú", "e\u0301"])
@@ -112,23 +111,17 @@ def test_a_tree_2000_levels_deep():
 
 
 def test_rare_words_take_the_narrowest_class_that_is_common_enough():
-    treebank = parse_trees("(S (W the) (W the) (W walking) (W talking) (W Боб) (W Ян) (W 1984))")
-    replaced = replace_rare_words(treebank, smallest_class=2)
-    assert replaced.sentences() == [["the", "the", *["<unk:a:ing>"] * 2, *["<unk:Aa>"] * 2, "<unk>"]]
+    verbs = " ".join(f"(W {stem}ing)" for stem in "abcdefghij")
+    replaced = replace_rare_words(parse_trees(f"(S (W the) (W the) {verbs} (W Боб))"))
+    assert replaced.sentences() == [["the", "the", *["<unk:aing>"] * 10, "<unk:>"]]
     (encoded,) = encode_words([["The", "singing", "The"]], replaced.words)
     named = [[replaced.words[word] if word >= 0 else None for word in token] for token in encoded]
-    assert named == [["the", "<unk:Aa>"], [None, "<unk:a:ing>"], [None, "<unk:Aa>"]]
+    assert named == [["the", "<unk:>"], [None, "<unk:aing>"], [None, "<unk:>"]]
 
 
 def test_words_are_compared_in_nfc_and_with_parentheses_escaped():
     replaced = replace_rare_words(parse_trees("(S (W é) (W e\u0301) (W -LRB-) (W -LRB-))"))
     assert encode_words([["e\u0301", "("]], replaced.words)[0][:, 0].tolist() == [0, 1]
-
-
-@given(st.text(st.characters(categories=["L", "M", "N", "P", "S"]), min_size=1))
-def test_every_word_has_classes(word):
-    classes = word_classes(unicodedata.normalize("NFC", word))
-    assert classes[-1] == "<unk>" and len(set(classes)) == len(classes) > 1
 
 
 def test_real_treebanks_have_their_published_sizes(data):
