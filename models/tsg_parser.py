@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -39,8 +39,9 @@ class Symbols:
         return Treebank(self.labels, self.words, *trees)
 
 
-class Fragment(NamedTuple):
-    count: float  # type: ignore[assignment]
+@dataclass(frozen=True, eq=False)
+class Fragment:
+    count: float
     """Averaged over draws, or expected."""
     probability: float
     """Given its root."""

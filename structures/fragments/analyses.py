@@ -15,7 +15,8 @@ from gramzoo.structures.unbounded import Unbounded
 class Derivations(Unbounded):
     """Every way to cut known trees into fragments. A fragment's context is its root label.
 
-    ``base`` has a log-probability for each rule. The candidates are those of ``candidate_fragments``.
+    ``base`` has a log-probability for each rule. The candidates are those of ``candidate_fragments``. A sampler
+    starts with each node split with the probability ``initial_split``.
     """
 
     has_blocked_sampler = True
