@@ -143,6 +143,8 @@ class Energy:
                 potentials[term.latent] += (2 * weight if term.quadratic else -weight) * vector
         for name, (structure, potential) in self.latents.items():
             self.p.observe(name, structure, **{potential: potentials[name]})
+        del self.p  # A trace keeps its energies, and a cycle would hold every step's arrays until a full collection.
+        self._products.clear()
 
     def _evaluate(self, vector: Affine) -> "Array":
         total = self.p.array(vector.constant)
