@@ -1,5 +1,7 @@
 """``gramzoo demo``."""
 
+from typing import Any
+
 from gramzoo.cli.options import announce_compilation
 
 
@@ -8,7 +10,7 @@ def demo() -> None:
     announce_compilation()
     print("The corpus is synthetic: English words, put together by a small grammar, so the truth is known.\n")
     _tagging()
-    _parsing()
+    _other_models()
     print("\nOn your own text:  gramzoo fit hmm TEXT --states 17 --out RUN && gramzoo predict RUN TEXT")
 
 
@@ -44,19 +46,31 @@ def _tagging() -> None:
         print("  " + "".join(f"{cell:8}" for cell in row).rstrip())
 
 
-def _parsing() -> None:
-    from gramzoo.corpora.synthetic import synthetic
+def _other_models() -> None:
+    from gramzoo.corpora.synthetic import WordOrder, synthetic, synthetic_trees
     from gramzoo.evaluation import score_heads
+    from gramzoo.evaluation.accuracy import accuracy
     from gramzoo.evaluation.baselines import baseline
     from gramzoo.inference import fit
     from gramzoo.inference.methods import EVERYWHERE
-    from gramzoo.models import DMV, ConvexMST
+    from gramzoo.models import DMV, TSG, ConvexMST, Segmenter, SelectiveSharing
 
-    train, test = synthetic(300, seed=0), synthetic(300, seed=1)
-    print(f"\nParsers: learn from the tags of {len(train)} sentences with no trees, then find heads in new ones.\n")
-    print(f"{'':12}" + "".join(f"{method:>8}" for method in EVERYWHERE))
-    for name, model in (("convex-mst", ConvexMST()), ("dmv", DMV())):
-        scores = (score_heads(test, fit(model, train, method).predict(test)) for method in EVERYWHERE)
-        print(f"{name:12}" + "".join(f"{score.directed:>7.1f}%" for score in scores))
+    verb_last = WordOrder("SOV", adposition_first=False)
+    train, test = (synthetic(300, seed, verb_last) for seed in (0, 1))
+    sources = {"verb-middle": synthetic(100, 2), "verb-first": synthetic(100, 3, WordOrder("VSO"))}
+    sources["verb-last"] = synthetic(100, 4, WordOrder("SOV", adposition_first=False, adjective_first=False))
+    sharing = SelectiveSharing(language="target", sources=sources, typology="latent", latent_features=2)
+    rows: list[tuple[str, str, Any, Any, Any, int | None]] = [
+        ("convex-mst", "heads, from tags alone", ConvexMST(), train, test, None),
+        ("dmv", "heads, from tags alone", DMV(), train, test, None),
+        ("selective-sharing", "heads, from other languages' trees", sharing, train, test, 6),
+        ("tsg", "brackets, from a treebank", TSG(), synthetic_trees(300), synthetic_trees(100, 1), 40),
+        ("segmenter", "words, from text with no spaces", Segmenter(order=1), train, test, 40),
+    ]
+    print("\nThe other models, on new sentences: accuracy or F1 in per cent.\n")
+    print(f"{'':18}" + "".join(f"{method:>7}" for method in EVERYWHERE))
+    for name, task, model, learned_from, scored_on, steps in rows:
+        scores = (accuracy(fit(model, learned_from, method, steps=steps), scored_on) for method in EVERYWHERE)
+        print(f"{name:18}" + "".join(f"{score:>7.1f}" for score in scores) + f"   {task}", flush=True)
     chain, rules = (score_heads(test, baseline(test, kind)).directed for kind in ("right", "rules"))
-    print(f"Untrained: each word under the next {chain:.1f}%, rules plus shortest arcs {rules:.1f}%.")
+    print(f"\nHeads with no training: each word under the next {chain:.1f}, rules plus shortest arcs {rules:.1f}.")
