@@ -17,13 +17,15 @@ def state_orders(result: "Result") -> list[Ints] | None:
     """
     from scipy.optimize import linear_sum_assignment  # Slow to load, and prediction never needs it.
 
-    reference, states = result.best.analysis, len(result.labels)
-    if result.model.labelled or reference is None:
+    reference = result.best.analysis
+    if result.model.labelled or reference is None or reference.min(initial=0) < 0:
         return None
+    analyses = np.array([chain.analysis for chain in result.chains])
+    states = max(len(result.labels), analyses.max(initial=0) + 1)
     orders = []
-    for chain in result.chains:
+    for analysis in analyses:
         shared = np.zeros((states, states))
-        np.add.at(shared, (reference, np.asarray(chain.analysis)), 1.0)
+        np.add.at(shared, (reference, analysis), 1.0)
         orders.append(linear_sum_assignment(shared, maximize=True)[1])
     return orders
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from gramzoo.corpora import Corpus
 from gramzoo.inference.problem import Problem
+from gramzoo.programs.model import Model
 from gramzoo.programs.process import Process
 from gramzoo.programs.sites import Hyperparameter, Rows
 from gramzoo.programs.tracing import Observation, Trace
@@ -67,12 +68,13 @@ class DrawKeeper:
             raise ValueError(f"there is no table {unknown!r} to keep; the tables are {', '.join(tables) or 'none'}")
         small = [name for name in tables if np.size(values[name]) <= _SMALL_TABLE]
         self._tables = [name for name in tables if name in keep or name in small]
-        self._has_likelihood = self._model.generative and len(problem.first.target.structure) == len(corpus)
+        self._has_likelihood = self._model.normalised and len(problem.first.target.structure) == len(corpus)
         cells = sum(np.size(values[name]) for name in small) + len(corpus) * self._has_likelihood
         self._most = max(1, int(_BYTES / (4 * chains * max(cells, 1))))
         self._least_interval = min(_LONGEST_INTERVAL, 1 + corpus.size // _WORDS_PER_INTERVAL)
         self._sample = sample_of(len(corpus))
-        self._symbols = self._model.symbols(corpus[self._sample]) if self._has_likelihood else None
+        generates = self._has_likelihood and type(self._model).generate is not Model.generate
+        self._symbols = self._model.symbols(corpus[self._sample]) if generates else None
         self._numbers: list[int] = []
         self._kept: dict[str, list[np.ndarray]] = defaultdict(list)
         self._likelihoods: list[np.ndarray] = []

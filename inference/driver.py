@@ -49,6 +49,8 @@ def fit(
     """
     if not isinstance(model, Model):
         raise ValueError("fit takes a model first, such as BayesianHMM(states=17), and then the corpus")
+    if not hasattr(model, "inventory_type"):
+        raise ValueError(f"{type(model).__name__} must set inventory_type, or its runs could not be opened")
     defaults = model.defaults
     method = method if isinstance(method, Backend) else method_named(method or defaults.method)
     model.check_method(method.name)
@@ -57,6 +59,7 @@ def fit(
     require_count("chains", chains)
     require_count("steps", most_steps)
     require_count("seed", seed, least=0)
+    keep = [keep] if isinstance(keep, str) else keep
     if keep and not method.sampler:
         raise ValueError(f"{method.name} has no draws to keep")
 
@@ -119,6 +122,8 @@ class _Job:
             records.append(record)
             self.report(number, len(records), record[method.objective])
         history = {name: np.array([record[name] for record in records]) for name in records[0]}
+        if method.sampler:
+            history["warmup"] = history["warmup"].astype(bool)
         values = {name: np.asarray(value) for name, value in method.estimate(problem, state).items()}
         analysis = self._analyse(state, values) if self.compared else None
         return Chain(values, history, method.converged(records), keeper.finish() if keeper else None, analysis)

@@ -154,6 +154,8 @@ class Collapsed(Tabulated):
         untied = {wire.site for wire in problem.rows.wires if wire.cells is None}
         if len(untied) != len(first.target.potentials):
             return "its potentials are not each a table of their own"
+        if not first.target.structure.can_sweep(first.target.potentials):
+            return "it forbids some transitions, which moves of one word cannot get around"
         return None
 
     def advance(self, problem: Problem, temperature: float, random: np.random.Generator) -> None:

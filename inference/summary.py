@@ -23,6 +23,8 @@ def summarise(result: "Result") -> str:
         kind = "chain" if method.sampler else "start"
         lines.append(f"{kind} {number} {_ending(chain)}, {'mean ' * method.sampler}{objective}{used}")
     learned = result.model.describe(result.inventory, result.values)
+    if learned and len(result.predictors) > 1:
+        learned = [f"From chain {result.chains.index(result.best) + 1} alone:", *learned]
     return "\n".join([*lines, "", *learned] if learned else lines)
 
 

@@ -98,6 +98,10 @@ class Segmenter(Model[Alphabet, Segmentations]):
     def generative(self) -> bool:
         return not self.length_penalty
 
+    @property
+    def labelled(self) -> bool:
+        return True
+
     def check_method(self, method: str) -> None:
         if self.order == 2 and method != "gibbs":
             raise ValueError(f"the bigram segmenter runs under gibbs, not {method}; order 1 runs under em, svi and cd")

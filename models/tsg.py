@@ -100,6 +100,10 @@ class TSG(Model[Symbols, Derivations]):
         steps = {"gibbs": 300, "em": 100, "svi": 30}
         return Defaults(steps=steps, anneal=3.0 if self._poisson else 1.0, resample=self.variant != "paper")
 
+    @property
+    def labelled(self) -> bool:
+        return True
+
     def check_method(self, method: str) -> None:
         if self.variant == "pcfg" and method != "em":
             raise ValueError(f"the pcfg variant only counts rules, which leaves {method} nothing to infer; use em")

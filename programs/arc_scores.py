@@ -68,9 +68,7 @@ class DependencyTrees:
         self, scores: Tensor, lengths: Tensor | Sequence[int] | None = None, *, projective: bool = True
     ) -> None:
         if scores.ndim != 3 or scores.shape[1] != scores.shape[2] or not scores.is_floating_point():
-            raise ValueError(
-                f"scores must be floats [batch, words, words], not {scores.dtype} {list(scores.shape)}"
-            )
+            raise ValueError(f"scores must be floats [batch, words, words], not {scores.dtype} {list(scores.shape)}")
         batch, words, _ = scores.shape
         sizes = torch.full((batch,), words) if lengths is None else torch.as_tensor(lengths).cpu()
         if sizes.shape != (batch,) or (sizes > words).any():
@@ -106,9 +104,7 @@ class DependencyTrees:
             raise ValueError(f"heads must have shape {list(self._is_word.shape)}, not {list(heads.shape)}")
         flat, lengths = heads.cpu()[self._is_word.cpu()].numpy(), self._trees.layout.lengths
         # The heads are a tree exactly when some tree has all of their arcs.
-        is_tree = torch.from_numpy(self._trees.best(self._trees.count(flat))[0] == lengths).to(
-            self.scores.device
-        )
+        is_tree = torch.from_numpy(self._trees.best(self._trees.count(flat))[0] == lengths).to(self.scores.device)
         used = self._arcs()[torch.from_numpy(arc_cells(lengths, flat))]
         totals = used.new_zeros(self._is_word.shape).masked_scatter(self._is_word, used).sum(dim=1)
         return torch.where(is_tree, totals - self.log_partition(), -torch.inf)
@@ -125,6 +121,4 @@ class DependencyTrees:
     def sample(self, generator: torch.Generator | None = None) -> Tensor:
         """``[batch, words]``: one exact draw per sentence, by ``generator`` or torch's global one."""
         seed = torch.randint(2**62, (), generator=generator, device=generator.device if generator else "cpu")
-        return self._padded_heads(
-            self._trees.sample(_potentials(self._arcs()), np.random.default_rng(int(seed)))[1]
-        )
+        return self._padded_heads(self._trees.sample(_potentials(self._arcs()), np.random.default_rng(int(seed)))[1])

@@ -105,9 +105,14 @@ class Model(ABC, Generic[Inventory, Data]):
         return True
 
     @property
+    def normalised(self) -> bool:
+        """The same for the program as it is fitted, where prediction adds to it."""
+        return self.generative
+
+    @property
     def labelled(self) -> bool:
         """Whether parameters mean the same in every chain, so that chains can be pooled."""
-        return True
+        return False
 
     def check_method(self, method: str) -> None:
         """Refuse a method under which these settings cannot work, naming those under which they do."""
@@ -168,7 +173,7 @@ class Model(ABC, Generic[Inventory, Data]):
         return {}
 
     def symbols(self, corpus: Corpus) -> Sequence[Sequence[str]] | None:
-        """What the model generates of each sentence, for predictive checks; ``None`` if it has no ``generate``."""
+        """What ``generate`` makes of each sentence, for predictive checks; ``None`` to have none."""
         return None
 
     def describe(self, inventory: Inventory, values: Values) -> list[str]:

@@ -110,9 +110,7 @@ class _Builder:
                 low = max(self.widths[first][0], shared - self.widths[second][-1])
                 high = min(self.widths[first][-1], shared - self.widths[second][0])
                 if low <= high:
-                    yield _Run(
-                        self.row(first, low), 0, self.row(second, shared - low), low + gap, high - low + 1
-                    )
+                    yield _Run(self.row(first, low), 0, self.row(second, shared - low), low + gap, high - low + 1)
 
     def place(self, *parts: tuple[Hashable, int, int]) -> list[_Run]:
         """The product of two (item, start, width) parts, unless one of them is always zero."""
@@ -132,9 +130,7 @@ class _Builder:
             else:
                 # The same two halves lie under an arc in either direction, so their sum is taken once.
                 self.define("facing", facing if side == LEFT else ())
-                self.define(
-                    incomplete, [_Run(self.row(side, self.width), 0, self.row("facing", self.width), 0)]
-                )
+                self.define(incomplete, [_Run(self.row(side, self.width), 0, self.row("facing", self.width), 0)])
             pairs.append((incomplete, self.outer[side][inner_count]))
         return list(self.join(side, pairs))
 
@@ -231,9 +227,7 @@ def eisner_grammar(longest: int, valences: int = 0, sizes: tuple[int, int] | Non
         builder.define_width(width)
     # The given arcs are rows without runs. Marking them lets a traceback see an arc that is one of two parts.
     arcs = {
-        builder.row(side, width): _Row(width, 0, 0, side, False)
-        for side in (LEFT, RIGHT)
-        for width in range(longest)
+        builder.row(side, width): _Row(width, 0, 0, side, False) for side in (LEFT, RIGHT) for width in range(longest)
     }
     known, blank = arcs | builder.rows, _Row(0, 0, 0, NO_ARC, False)
     rows = _records((known.get(row, blank) for row in range(len(builder.items) * longest)), _Row._fields)

@@ -58,9 +58,7 @@ def _add_row(matrix: Floats, target: int, factor: float, source: int, size: int,
     """Add ``factor`` times the first ``size`` cells of one row to another."""
     if factor != _zero(logs):
         for column in range(size):
-            matrix[target, column] = _plus(
-                matrix[target, column], _times(factor, matrix[source, column], logs), logs
-            )
+            matrix[target, column] = _plus(matrix[target, column], _times(factor, matrix[source, column], logs), logs)
 
 
 @bare_kernel
@@ -158,9 +156,7 @@ def _differentiate(reduced: Floats, length: int, gradient: Floats, logs: bool) -
 
 
 @bare_kernel
-def _bypass(
-    weights: Floats, reach: Floats, word: int, head: int, kept: Ints, length: int, logs: bool
-) -> None:
+def _bypass(weights: Floats, reach: Floats, word: int, head: int, kept: Ints, length: int, logs: bool) -> None:
     """Let walks that would stop at ``word`` go on: to ``head`` if it has one, or else along any of its arcs.
 
     ``kept`` lists the rows of ``reach`` at which walks still stop.
@@ -174,9 +170,7 @@ def _bypass(
         reach[stop, length + 1] = leaving
         total = _plus(total, leaving, logs)
     for stop in kept:
-        _add_row(
-            reach, stop, _times(reach[stop, length + 1], _inverse(total, logs), logs), word, length + 1, logs
-        )
+        _add_row(reach, stop, _times(reach[stop, length + 1], _inverse(total, logs), logs), word, length + 1, logs)
 
 
 @kernel
@@ -211,9 +205,7 @@ def _draw(weights: Floats, root: int, uniforms: Floats, heads: Ints, logs: bool)
                     for origin in range(length + 1):
                         reach[level, stop, origin] = reach[level + 1, stop, origin]
                 for last in range(stops - 1, own - 1, -1):
-                    _bypass(
-                        weights, reach[level], kept[last], heads[kept[last] - 1], kept[:last], length, logs
-                    )
+                    _bypass(weights, reach[level], kept[last], heads[kept[last] - 1], kept[:last], length, logs)
         if position + 1 != root:
             peak, total = -np.inf, 0.0
             for head in range(length):
@@ -226,9 +218,7 @@ def _draw(weights: Floats, root: int, uniforms: Floats, heads: Ints, logs: bool)
 
 
 @inlined
-def _write_marginals(
-    weights: Floats, gradient: Floats, order: Ints, length: int, cells: Floats, logs: bool
-) -> None:
+def _write_marginals(weights: Floats, gradient: Floats, order: Ints, length: int, cells: Floats, logs: bool) -> None:
     for row in range(1, length + 1):
         for column in range(length + 1):
             if row != column:

@@ -7,8 +7,10 @@ import pytest
 
 from gramzoo.corpora.synthetic import synthetic
 from gramzoo.inference import Gibbs, fit
+from gramzoo.models.parser import Parser, Tagged, TagSet, training_tags
 from gramzoo.models.tagger import Tagger
 from gramzoo.storage import load, save
+from gramzoo.structures.dependency import Valence
 
 CORPUS = synthetic(60)
 
@@ -64,3 +66,26 @@ def test_a_conjugate_update_is_refused_where_it_would_be_wrong(change):
 
     with pytest.raises(ValueError, match="no conjugate update"):
         fit(Changed(3), CORPUS, "em")
+
+
+@dataclass(frozen=True)
+class FirstOrder(Parser):
+    """A parser with nothing but what the docs ask for."""
+
+    def program(self, p, trees):
+        tables = {name: p.rows(name, 1.0, np.full(shape, 1 / shape[-1])) for name, shape in trees.shapes.items()}
+        p.observe("tags", trees, **tables)
+
+    def prepare(self, corpus):
+        inventory = TagSet(training_tags(corpus))
+        return inventory, self.encode(inventory, corpus)
+
+    def encode(self, inventory, corpus):
+        tagged = Tagged.of(corpus)
+        return Valence(tagged.lengths, inventory.tags.encode(tagged.tags), inventory.classes)
+
+
+def test_a_users_parser_is_sampled_saved_and_opened(tmp_path):
+    result = fit(FirstOrder(), CORPUS, steps=6)
+    save(result, tmp_path)
+    assert load(tmp_path, FirstOrder).predict(CORPUS).sentences("head") == result.predict(CORPUS).sentences("head")

@@ -75,9 +75,7 @@ class Problem:
             classes = self.sentences(self.structure.classes)[sentence]
             counts = valence_counts(heads, classes, self.structure.shapes)
             offsets = {"arcs": self.sentences(self.structure.offsets, 2)[sentence]}
-            return counts, total_score(counts, self.potentials) + total_score(
-                {"arcs": arc_counts(heads)}, offsets
-            )
+            return counts, total_score(counts, self.potentials) + total_score({"arcs": arc_counts(heads)}, offsets)
         counts = {"arcs": np.zeros_like(self.potentials["arcs"])}
         self.sentences(counts["arcs"], 2)[sentence][:] = arc_counts(heads)
         return counts, total_score(counts, self.potentials)
@@ -120,16 +118,12 @@ def check_against_enumeration(problem):
                 query(potentials)
         return
 
-    partitions, (also, counts), marginals, (peaks, best), (again, drawn) = (
-        q(potentials) for q in queries(structure)
-    )
+    partitions, (also, counts), marginals, (peaks, best), (again, drawn) = (q(potentials) for q in queries(structure))
     decoded = structure.decode(marginals)
     expected = dict.fromkeys(potentials, 0.0)
     for sentence, (trees, uses, scores) in enumerate(enumerated):
         log_partition, chances = posterior(scores)
-        assert_allclose(
-            [partitions[sentence], also[sentence], again[sentence]], log_partition, atol=1e-9, rtol=0
-        )
+        assert_allclose([partitions[sentence], also[sentence], again[sentence]], log_partition, atol=1e-9, rtol=0)
         arcs = np.array([arc_counts(heads) for heads in trees])
         found = problem.sentences(marginals, 2)[sentence]
         assert_allclose(found, chances @ arcs, atol=1e-9)
@@ -195,9 +189,7 @@ def test_equal_scores_count_the_trees(length):
 def test_a_huge_finite_penalty_acts_as_a_ban(kind, mask):
     problem = make_problem(kind, [9, 12], "wide", forbidden=0.2)
     masked = {"arcs": np.maximum(problem.potentials["arcs"], mask)}
-    assert_allclose(
-        problem.structure.marginals(masked), problem.structure.marginals(problem.potentials), atol=1e-9
-    )
+    assert_allclose(problem.structure.marginals(masked), problem.structure.marginals(problem.potentials), atol=1e-9)
 
 
 @pytest.mark.parametrize("kind", [*MAIN_KINDS, "decision and size"])
@@ -293,9 +285,7 @@ def test_selections_count_in_the_shapes_of_the_corpus(kind):
     selection = problem.structure.select(np.array([3, 2, 1, 0])).select(np.array([0, 2, 0]))
     partitions, counts = selection.expected_counts(problem.potentials)
     assert_allclose(partitions, problem.structure.log_partition(problem.potentials)[[3, 1, 3]])
-    parts = [
-        problem.structure.select([sentence]).expected_counts(problem.potentials)[1] for sentence in (3, 1, 3)
-    ]
+    parts = [problem.structure.select([sentence]).expected_counts(problem.potentials)[1] for sentence in (3, 1, 3)]
     trees = [(3, (0, 1, 1, 3)), (1, (2, 0, 2)), (3, (3, 4, 0, 3))]
     observed = selection.count(np.concatenate([heads for _, heads in trees]))
     for name in problem.potentials:
@@ -350,20 +340,15 @@ def test_expected_length_is_the_slope_in_a_length_penalty():
     problem = make_problem("size", [6, 0, 9])
     structure, step = problem.structure, 1e-5 * arc_lengths(problem.lengths)
     above, below = (
-        structure.with_offsets(structure.offsets + change).log_partition(problem.potentials)
-        for change in (step, -step)
+        structure.with_offsets(structure.offsets + change).log_partition(problem.potentials) for change in (step, -step)
     )
-    assert_allclose(
-        structure.expected_counts_and_lengths(problem.potentials)[2], (above - below) / 2e-5, rtol=1e-6
-    )
+    assert_allclose(structure.expected_counts_and_lengths(problem.potentials)[2], (above - below) / 2e-5, rtol=1e-6)
 
 
 def test_no_offsets_are_offsets_of_zero():
     problem = make_problem("dmv", [4, 3])
     plain, zero = problem.structure.with_offsets(None), problem.structure.with_offsets(np.zeros(25))
-    assert_array_equal(
-        plain.select([1]).marginals(problem.potentials), zero.select([1]).marginals(problem.potentials)
-    )
+    assert_array_equal(plain.select([1]).marginals(problem.potentials), zero.select([1]).marginals(problem.potentials))
 
 
 @pytest.mark.parametrize(
