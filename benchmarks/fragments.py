@@ -13,7 +13,7 @@ from gramzoo.corpora.treebank import Treebank
 from gramzoo.corpora.unknown_words import encode_words, replace_rare_words
 from gramzoo.structures.chains.collapsed import count_tags
 from gramzoo.structures.fragments import FragmentSampler, Grammar, Parser, RuleTrees
-from gramzoo.structures.outcomes import offsets_of
+from gramzoo.structures.ragged import offsets_of
 from gramzoo.structures.threads import use_threads
 
 PRIOR = {"concentration": 100.0, "stop": 0.5}

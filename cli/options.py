@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from gramzoo.corpora.rules import Rules
 
 Format = Annotated[
-    Literal["conllu", "conll", "text"] | None,
-    Option(help="The input's format, where its name and first row do not show it."),
+    Literal["conllu", "conll", "text", "brackets"] | None,
+    Option(help="The input's format, where its name and first row do not show it. Brackets are for tsg."),
 ]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use; by default every core. Results do not change.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress and no summary.")]

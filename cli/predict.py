@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from gramzoo.cli.options import Out, Run, Threads, announce_compilation, check_output
+from gramzoo.cli.options import Format, Out, Run, Threads, announce_compilation, check_output
 from gramzoo.cli.own_model import OwnModel, open_run
 
 
@@ -12,10 +12,7 @@ def predict(
     run: Run,
     text: Annotated[str, Argument(metavar="INPUT", help="The text to analyse; - is standard input.")],
     out: Out = "-",
-    format: Annotated[
-        Literal["conllu", "conll", "text", "brackets"] | None,
-        Option(help="The input's format, where its name and first row do not show it. Brackets are for tsg."),
-    ] = None,
+    format: Format = None,
     decoding: Annotated[
         Literal["marginal", "best"] | None,
         Option(help="The most choices expected to be right, or the single best analysis (Viterbi)."),

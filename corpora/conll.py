@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gramzoo.corpora.corpus import FIELDS, Corpus, Origin
-from gramzoo.corpora.vocabulary import BLANK, Column, Ints
+from gramzoo.corpora.vocabulary import BLANK, Column, Ints, spans
 
 _NOTE = "# gramzoo_"
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # The ID of a multiword token or an empty node.
@@ -38,7 +38,7 @@ class _Lines:
         cells = self.first_cells[lines] + FIELDS.index(name)
         starts = self.cell_starts[cells]
         sizes = self.cell_starts[cells + 1] - starts  # Each cell is taken with the tab after it.
-        taken = self.bytes[np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())]
+        taken = self.bytes[spans(starts, sizes)]
         raw = Column.of(taken.tobytes().decode().split("\t")[:-1])
         stripped = Column.of([cell.strip(" ") or ("" if name == "form" else BLANK) for cell in raw.types])
         return Column(stripped.types, stripped.ids[raw.ids])

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from gramzoo.corpora.vocabulary import BLANK, Column, Ints
+from gramzoo.corpora.vocabulary import BLANK, Column, Ints, spans
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 """The ten CoNLL-U columns. CoNLL-X has its coarse tag, fine tag and head in the same places."""
@@ -101,7 +101,7 @@ class Corpus:
         chosen = np.atleast_1d(np.arange(len(self))[sentences])
         lengths = self.lengths[chosen]
         offsets = np.concatenate([[0], lengths.cumsum()])
-        words = np.repeat(self.offsets[chosen] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        words = spans(self.offsets[chosen], lengths)
         columns = {name: Column(column.types, column.ids[words]) for name, column in self.columns.items()}
         return self.replace(offsets=offsets, columns=columns, origins=[self.origins[i] for i in chosen.tolist()])
 

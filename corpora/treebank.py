@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gramzoo.corpora.vocabulary import Ints
+from gramzoo.corpora.vocabulary import Ints, spans
 
 ROOT = "ROOT"
 """The label given to an unlabelled outer bracket."""
@@ -103,7 +103,7 @@ class Treebank:
         chosen = np.asarray(trees, dtype=np.int64)
         sizes = np.diff(self.offsets)[chosen]
         offsets = np.concatenate([[0], np.cumsum(sizes)])
-        nodes = np.arange(offsets[-1]) + np.repeat(self.offsets[:-1][chosen] - offsets[:-1], sizes)
+        nodes = spans(self.offsets[:-1][chosen], sizes)
         return Treebank(self.labels, self.words, self.symbols[nodes], self.arities[nodes], offsets)
 
     def with_words(self, tokens: Iterable[str]) -> "Treebank":

@@ -17,6 +17,11 @@ canonical = partial(unicodedata.normalize, "NFC")
 """The spelling under which words are compared, so that composed and decomposed accents are one word."""
 
 
+def spans(starts: Ints, sizes: Ints) -> Ints:
+    """The flat positions of some runs, one run after another."""
+    return np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """One string per word, stored as an index into the distinct strings. Spellings are kept as given."""

@@ -9,7 +9,8 @@ import numpy as np
 
 from gramzoo.programs.dirichlet import draw_log_dirichlet
 from gramzoo.structures.compiled import Floats, Ints
-from gramzoo.structures.outcomes import Outcomes, sum_by
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import sum_by
 from gramzoo.structures.unbounded import Unbounded
 
 _LEAST_MASS = 1e-200

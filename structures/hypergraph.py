@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from gramzoo.structures.compiled import Floats, Ints, inlined, kernel
-from gramzoo.structures.outcomes import offsets_of, ranges, sum_by
+from gramzoo.structures.ragged import offsets_of, ranges, sum_by
 from gramzoo.structures.structure import Structure, Tables, require_analyses
 
 HEAD, LEFT, RIGHT, POSITION, OUTCOME = range(5)

@@ -10,6 +10,7 @@ from gramzoo.structures.chains.collapsed import TagSweeper, count_tags
 from gramzoo.structures.chains.shard import Shard
 from gramzoo.structures.chains.weights import Weights
 from gramzoo.structures.compiled import Floats, Ints, choose, kernel
+from gramzoo.structures.ragged import offsets_of, ranges
 from gramzoo.structures.structure import Structure, Tables, require_analyses
 from gramzoo.structures.threads import map_threads
 
@@ -44,9 +45,8 @@ class Chains(Structure):
 
     def select(self, sentences: Ints) -> Self:
         lengths = np.diff(self.offsets)[sentences]
-        offsets = np.concatenate([[0], lengths.cumsum()])
-        tokens = np.repeat(self.offsets[sentences] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return type(self)(self.words[tokens], offsets, self.states, self.vocabulary_size)
+        tokens = ranges(self.offsets[sentences], lengths)
+        return type(self)(self.words[tokens], offsets_of(lengths), self.states, self.vocabulary_size)
 
     def expected_counts(self, potentials: Tables) -> tuple[Floats, Tables]:
         weights, states = self._weights(potentials), self.states

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gramzoo.structures.compiled import Floats, Ints, kernel
+from gramzoo.structures.ragged import offsets_of, ranges
 
 # A task must outlast waking a thread. Costs are in units of roughly a nanosecond.
 _LEAST_TASK_COST = 600_000
@@ -36,16 +37,6 @@ def as_scores(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
     return array
 
 
-def _starts(sizes: Ints) -> Ints:
-    return np.concatenate(([0], np.cumsum(sizes)))
-
-
-def _ranges(starts: Ints, sizes: Ints) -> Ints:
-    """``range(start, start + size)`` for each pair, end to end."""
-    joined = _starts(sizes)
-    return np.repeat(starts - joined[:-1], sizes) + np.arange(joined[-1])
-
-
 class Layout:
     """The flat positions of the sentences with the given lengths."""
 
@@ -53,8 +44,8 @@ class Layout:
         self.lengths = as_integers(lengths, "lengths").copy()
         if self.lengths.min(initial=0) < 0:
             raise ValueError("lengths must not be negative")
-        self.word_starts = _starts(self.lengths)
-        self.cell_starts = _starts(self.lengths**2)
+        self.word_starts = offsets_of(self.lengths)
+        self.cell_starts = offsets_of(self.lengths**2)
         self.words, self.cells = int(self.word_starts[-1]), int(self.cell_starts[-1])
 
     def __len__(self) -> int:
@@ -67,11 +58,11 @@ class Layout:
 
     def words_of(self, sentences: Ints) -> Ints:
         """The positions of these sentences' words."""
-        return _ranges(self.word_starts[:-1][sentences], self.lengths[sentences])
+        return ranges(self.word_starts[:-1][sentences], self.lengths[sentences])
 
     def cells_of(self, sentences: Ints) -> Ints:
         """The positions of these sentences' arc cells."""
-        return _ranges(self.cell_starts[:-1][sentences], self.lengths[sentences] ** 2)
+        return ranges(self.cell_starts[:-1][sentences], self.lengths[sentences] ** 2)
 
     def as_heads(self, assignment: ArrayLike) -> Ints:
         """Check that an assignment gives each word the root or another word of its sentence."""
@@ -120,7 +111,7 @@ def arc_words(lengths: ArrayLike) -> tuple[Ints, Ints]:
     layout = Layout(lengths)
     row_lengths = np.repeat(layout.lengths, layout.lengths)
     heads = np.repeat(np.arange(layout.words), row_lengths)
-    return heads, _ranges(np.repeat(layout.word_starts[:-1], layout.lengths), row_lengths)
+    return heads, ranges(np.repeat(layout.word_starts[:-1], layout.lengths), row_lengths)
 
 
 def arc_lengths(lengths: ArrayLike) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, kernel
 from gramzoo.structures.fragments.rules import Rules
 from gramzoo.structures.hypergraph import NONE, empty_edges, put_edge
-from gramzoo.structures.outcomes import offsets_of
+from gramzoo.structures.ragged import offsets_of
 
 LONGEST_CHAIN = 6
 """The most unary rules that a parse stacks over one span, however many the treebank does."""

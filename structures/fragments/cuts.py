@@ -6,7 +6,8 @@ from gramzoo.structures.compiled import Ints
 from gramzoo.structures.fragments.matching import index_fragments, match
 from gramzoo.structures.fragments.rules import RULE, RuleTrees
 from gramzoo.structures.hypergraph import LEFT, NONE, OUTCOME, RIGHT, Tilings
-from gramzoo.structures.outcomes import Outcomes, offsets_of, ranges
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import offsets_of, ranges
 
 
 class _Occurrences:

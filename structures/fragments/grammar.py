@@ -8,7 +8,8 @@ import numpy as np
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.fragments.matching import Process
 from gramzoo.structures.fragments.rules import Preorder, Rules
-from gramzoo.structures.outcomes import Outcomes, sum_by
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import sum_by
 from gramzoo.structures.restaurant import Prior
 
 _ATTEMPTS = 1000

@@ -25,7 +25,8 @@ from gramzoo.structures.hypergraph import (
     edge_posteriors,
     renumbered,
 )
-from gramzoo.structures.outcomes import Outcomes, offsets_of, ranges, sum_by
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import offsets_of, ranges, sum_by
 from gramzoo.structures.threads import map_threads
 
 Decoder = Literal["viterbi", "expected-rules"]

@@ -13,7 +13,8 @@ from scipy.special import gammaln
 
 from gramzoo.structures.compiled import Floats, Ints, kernel
 from gramzoo.structures.hypergraph import COLUMNS, HEAD, LEFT, NONE, OUTCOME, POSITION, RIGHT
-from gramzoo.structures.outcomes import Outcomes, offsets_of
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import offsets_of
 
 RULE = OUTCOME
 """Trees and parse forests are hypergraphs, top-down, whose edges have a rule as their outcome."""

@@ -13,7 +13,8 @@ from gramzoo.structures.count_table import CountTable, add, count_of, with_room
 from gramzoo.structures.fragments.matching import Process, fragment_key, index_fragments, index_node, match, weigh
 from gramzoo.structures.fragments.rules import RULE, RuleTrees
 from gramzoo.structures.hypergraph import HEAD, LEFT, NONE, RIGHT, derive, inside
-from gramzoo.structures.outcomes import Outcomes, sum_by
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import sum_by
 from gramzoo.structures.restaurant import (
     Likelihood,
     Prior,

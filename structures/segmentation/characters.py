@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gramzoo.structures.compiled import Ints
-from gramzoo.structures.outcomes import Outcomes, offsets_of
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import offsets_of
 
 END = 0
 """The symbol after each utterance. It is a word of its own, which is how the models end an utterance."""

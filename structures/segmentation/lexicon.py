@@ -5,7 +5,8 @@ import numpy as np
 from gramzoo.structures.compiled import Ints, kernel
 from gramzoo.structures.count_table import add, count_of, empty_table, extend, with_room
 from gramzoo.structures.hypergraph import NONE, Tilings, empty_edges, put_edge, with_rows
-from gramzoo.structures.outcomes import Outcomes, ranges
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import ranges
 from gramzoo.structures.segmentation.characters import END, Characters
 from gramzoo.structures.segmentation.segmenter import WordModel, outcome_keys
 

@@ -12,7 +12,8 @@ from scipy.special import gammaln
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, kernel
 from gramzoo.structures.count_table import CountTable, add, count_of, empty_table, extend, with_room
 from gramzoo.structures.hypergraph import HEAD, NONE, POSITION, derive, inside
-from gramzoo.structures.outcomes import Outcomes, ranges
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import ranges
 from gramzoo.structures.restaurant import (
     Likelihood,
     Prior,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, kernel
-from gramzoo.structures.outcomes import Outcomes, ranges
+from gramzoo.structures.outcomes import Outcomes
+from gramzoo.structures.ragged import ranges
 from gramzoo.structures.segmentation.characters import END
 
 ALONE, FIRST, MIDDLE, LAST = range(4)
