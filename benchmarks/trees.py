@@ -30,11 +30,11 @@ def _sentences(data: Path) -> list[list[str]]:
 
 
 def _torch_struct(matrices: list[Floats], query: str) -> Callable[[], list[torch.Tensor]]:
-    """A timed call of torch-struct on length-sorted batches, which are padded beforehand."""
+    """A timed call of torch-struct on batches in the order given, which are padded beforehand."""
     batches = []
     for start in range(0, len(matrices), PEER_BATCH):
         members = matrices[start : start + PEER_BATCH]
-        padded = np.stack([np.pad(matrix, (0, len(members[-1]) - len(matrix))) for matrix in members])
+        padded = np.stack([np.pad(matrix, (0, max(map(len, members)) - len(matrix))) for matrix in members])
         batches.append((torch.tensor(padded, requires_grad=True), torch.tensor([len(m) for m in members])))
 
     def run() -> list[torch.Tensor]:
@@ -87,13 +87,16 @@ def measure(data: Path) -> list[tuple[str, float, str, float]]:
     np.testing.assert_array_equal(projective.count(projective.best(arcs)[1])["arcs"], _unpadded(argmax(), lengths))
     np.testing.assert_array_equal(non_projective.best(arcs)[1], np.concatenate([heads[1:] for heads in ufal()]))
 
+    shuffled = [matrices[number] for number in random.permutation(len(matrices))]
     peer = {
-        "marginals": ("torch-struct, first order", best_time(marginals)),
-        "argmax": ("torch-struct", best_time(argmax)),
+        "marginals": ("torch-struct, batches sorted by length", best_time(marginals)),
+        "unsorted": ("torch-struct, batches in any order", best_time(_torch_struct(shuffled, "marginals"), 2)),
+        "argmax": ("torch-struct, batches sorted by length", best_time(argmax)),
         "ufal": ("ufal.chu_liu_edmonds", best_time(ufal, QUICK_REPEATS)),
     }
     work = [
         ("projective marginals", lambda: projective.marginals(arcs), "marginals"),
+        ("projective marginals", lambda: projective.marginals(arcs), "unsorted"),
         ("best projective trees", lambda: projective.best(arcs), "argmax"),
         ("best non-projective trees", lambda: non_projective.best(arcs), "ufal"),
         ("marginals with selective sharing's valence", lambda: valence.marginals(tables), "marginals"),

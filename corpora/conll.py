@@ -11,6 +11,8 @@ from gramzoo.corpora.vocabulary import BLANK, Column, Ints, spans
 _NOTE = "# gramzoo_"
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # The ID of a multiword token or an empty node.
 _WORD_ROW = re.compile(r"(?:[\s\ufeff]*#.*\n)*\s*1(?:-\d+)?\t(?:.*\t){5}")
+_KEY_BYTES = 8
+_KEY_MASKS = np.array([256**size - 1 for size in range(_KEY_BYTES)], np.uint64)
 
 
 def looks_like_conll(text: str) -> bool:
@@ -21,8 +23,9 @@ class _Lines:
     """Where the lines and cells of a text lie, found for the whole text at once because a loop is slow."""
 
     def __init__(self, text: str) -> None:
-        self.content = text.encode() + b"\n\n"
+        self.content = text.encode() + b"\n" * _KEY_BYTES
         self.bytes = np.frombuffer(self.content, np.uint8)
+        self._windows = np.ndarray(len(self.content) - _KEY_BYTES + 1, "<u8", self.content, strides=(1,))
         controls = np.flatnonzero(self.bytes <= ord("\n"))
         self.cell_starts = np.concatenate([[0], controls[self.bytes[controls] >= ord("\t")] + 1])
         self.first_cells = np.flatnonzero(self.bytes[self.cell_starts - 1] == ord("\n"))
@@ -38,8 +41,13 @@ class _Lines:
         cells = self.first_cells[lines] + FIELDS.index(name)
         starts = self.cell_starts[cells]
         sizes = self.cell_starts[cells + 1] - starts  # Each cell is taken with the tab after it.
-        taken = self.bytes[spans(starts, sizes)]
-        raw = Column.of(taken.tobytes().decode().split("\t")[:-1])
+        if sizes.max(initial=0) <= _KEY_BYTES:  # Tags and numbers fit in one integer each, which is quicker to sort.
+            keys = self._windows[starts] & _KEY_MASKS[sizes - 1]
+            distinct = np.unique(keys)
+            types = [key.to_bytes(_KEY_BYTES, "little").rstrip(b"\0").decode() for key in distinct.tolist()]
+            raw = Column(types, np.searchsorted(distinct, keys))
+        else:
+            raw = Column.of(self.bytes[spans(starts, sizes)].tobytes().decode().split("\t")[:-1])
         stripped = Column.of([cell.strip(" ") or ("" if name == "form" else BLANK) for cell in raw.types])
         return Column(stripped.types, stripped.ids[raw.ids])
 
@@ -69,7 +77,7 @@ def parse(text: str, file: str) -> Corpus:
         Origin(file, first + 1, lines.content[start:end].decode())
         for first, (start, end) in zip(firsts.tolist(), spans, strict=True)
     ]
-    notes = re.findall(rb"\n%b(\w+) = (.*)" % _NOTE.encode(), b"\n" + lines.content)
+    notes = re.findall(rb"\n%b(\w+) = (.*)" % _NOTE.encode(), b"\n" + lines.content) if _NOTE in text else []
     return Corpus(offsets, columns, origins, file, notes={key.decode(): note.decode() for key, note in notes})
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from gramzoo.evaluation.bilingual import LANGUAGES, Pairing
 from gramzoo.evaluation.heads import Tally, bootstrap
 from gramzoo.evaluation.markdown import markdown
@@ -59,8 +61,11 @@ def _table(pairings: Mapping[str, Pairing], systems: Mapping[str, str], english:
     short = {language: pairing.english if english else pairing.short for language, pairing in pairings.items()}
     complete = set(pairings) == set(LANGUAGES)
     rows = [(language, [tallies], LANGUAGES.index(language)) for language, tallies in short.items()]
-    rows.append(("mean", list(short.values()), len(LANGUAGES)))
-    if not english:
+    if english:  # Every pairing is scored on the same sentences, so they are resampled together.
+        pooled = {name: Tally(*np.sum([own[name] for own in short.values()], axis=0)) for name in ("alone", *systems)}
+        rows.append(("mean", [pooled], len(LANGUAGES)))
+    else:
+        rows.append(("mean", list(short.values()), len(LANGUAGES)))
         rows.append(("mean, all lengths", [pairing.full for pairing in pairings.values()], len(LANGUAGES) + 1))
     lines = []
     for title, texts, place in rows:

@@ -8,8 +8,13 @@ from scipy import special
 from gramzoo.structures.compiled import Floats, bare_kernel
 
 
+def row_totals(table: Floats) -> Floats:
+    """Sums along the last axis, which stays. A product is several times faster than ``sum`` in Fortran order."""
+    return (table @ np.ones(table.shape[-1]))[..., None]
+
+
 def log_normalised(weights: Floats) -> Floats:
-    rows = weights * (1.0 / weights.sum(axis=-1, keepdims=True))
+    rows = weights * (1.0 / row_totals(weights))
     with np.errstate(divide="ignore"):
         return np.log(rows, out=rows)
 
@@ -24,12 +29,12 @@ def draw_log_dirichlet(pseudo_counts: Floats, random: np.random.Generator) -> Fl
         np.log(random.standard_gamma(shapes + 1.0)) - random.standard_exponential(len(shapes)) / shapes
     )
     draws -= draws.max(axis=-1, keepdims=True)
-    return draws - np.log(np.exp(draws).sum(axis=-1, keepdims=True))
+    return draws - np.log(row_totals(np.exp(draws)))
 
 
 def expected_log(pseudo_counts: Floats) -> Floats:
     """The mean of a row's log-probabilities."""
-    return special.digamma(pseudo_counts) - special.digamma(pseudo_counts.sum(axis=-1, keepdims=True))
+    return special.digamma(pseudo_counts) - special.digamma(row_totals(pseudo_counts))
 
 
 def log_marginal(counts: Floats, pseudo_counts: Floats) -> float:
@@ -38,7 +43,7 @@ def log_marginal(counts: Floats, pseudo_counts: Floats) -> float:
     It is the product, over the sequence, of (cached count + pseudo-count) / (cached total + concentration).
     """
     cells = log_rising(_flat(counts, pseudo_counts), _flat(pseudo_counts, pseudo_counts))
-    return cells - log_rising(counts.sum(axis=-1).ravel(), pseudo_counts.sum(axis=-1).ravel())
+    return cells - log_rising(row_totals(counts).ravel(), row_totals(pseudo_counts).ravel())
 
 
 def total_score(counts: Floats, log_weights: Floats) -> float:

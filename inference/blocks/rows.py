@@ -60,7 +60,7 @@ class RowsBlock(Block):
             return self.posterior_mean(trace, cells)
         values = {}
         for name, site in rows_of(trace).items():
-            unused = cells[name].sum(axis=-1, keepdims=True) < 1e-300
+            unused = dirichlet.row_totals(cells[name]) < 1e-300
             values[name] = dirichlet.log_normalised(cells[name] + unused * site.base if unused.any() else cells[name])
         return values
 

@@ -47,14 +47,10 @@ class TagSweeper:
             self._set_prior(pseudo_counts)
         uniforms = random.random(len(self._words))
         state = self._words, self._offsets, self.assignment, self._counts
-        _sweep(
-            *state,
-            self._prior,
-            self._open_words,
-            1.0 / temperature,
-            uniforms,
-            aligned(1, len(self._counts.preceding)),
-        )
+        states = len(self._counts.preceding)
+        unit = aligned_zeros(states + 1, states)
+        unit[:states, :states] = np.eye(states)
+        _sweep(*state, self._prior, self._open_words, 1.0 / temperature, uniforms, unit, aligned(1, states))
 
     def _set_prior(self, pseudo_counts: Tables) -> None:
         states = len(self._counts.preceding)
@@ -112,8 +108,13 @@ def _sweep(
     open_words: np.ndarray,
     power: float,
     uniforms: Floats,
+    unit: Floats,
     weights: Floats,
 ) -> None:
+    """``unit`` has a one-hot row for each tag, and a last row of zeros for the edge of the sentence.
+
+    A word's own counts are taken off in registers, so the tables are written only when its tag changes.
+    """
     states, width = counts.preceding.shape
     for sentence in range(len(offsets) - 1):
         first, end = offsets[sentence], offsets[sentence + 1]
@@ -122,41 +123,37 @@ def _sweep(
             if not open_words[word]:
                 continue
             previous = tags[token - 1] if token > first else states
-            following = tags[token + 1] if token + 1 < end else -1
-            _add_word(counts, previous, tag, word, -1.0)
-            if following >= 0:
-                _add_transition(counts, tag, following, -1.0)
-
+            following = tags[token + 1] if token + 1 < end else states
+            # The transition out of this word is in the previous tag's row if the two tags are the same.
+            also_after = following if previous == tag else states
+            # Likewise that into it, in the next tag's column. A candidate that repeats the previous tag puts a new
+            # first transition in the cache that scores the second, and so does not lose the old one from its total.
+            change_before = repeated(1.0 * (previous == following) - 1.0 * (tag == following))
             ahead = words[min(token + 4, len(words) - 1)]
             for j in range(0, width, WIDTH):
                 prefetch(counts.emitting, ahead, j)
                 prefetch(prior.emitting, ahead, j)
-                weight = load(counts.following, previous, j) + load(prior.following, previous, j)
-                weight = weight * (load(counts.emitting, word, j) + load(prior.emitting, word, j))
-                seen = load(counts.totals, 0, j) + load(prior.totals, 0, j)
-                if following >= 0:
-                    weight = weight * (load(counts.preceding, following, j) + load(prior.preceding, following, j))
-                    seen = seen * (load(counts.totals, 1, j) + load(prior.totals, 1, j))
-                store(weights, 0, j, weight / seen)
-            if following >= 0 and previous < states and weights[0, previous] > 0.0:
-                # Repeating the previous tag puts the first transition in the cache that scores the second.
-                leaving = counts.totals[1, previous] + prior.totals[1, previous]
-                factor = leaving / (leaving + 1.0)
-                if previous == following:
-                    factor += factor / (counts.following[previous, previous] + prior.following[previous, previous])
-                weights[0, previous] *= factor
-            if power != 1.0:
-                for j in range(0, width, WIDTH):
-                    store(weights, 0, j, exp(log(load(weights, 0, j)) * repeated(power)))
+                own = load(unit, tag, j)
+                arriving = load(counts.following, previous, j) - own - load(unit, also_after, j)
+                weight = arriving + load(prior.following, previous, j)
+                weight = weight * (load(counts.emitting, word, j) - own + load(prior.emitting, word, j))
+                seen = load(counts.totals, 0, j) - own + load(prior.totals, 0, j)
+                if following < states:
+                    leaving = load(counts.preceding, following, j) - own + change_before * load(unit, previous, j)
+                    weight = weight * (leaving + load(prior.preceding, following, j))
+                    seen = seen * (load(counts.totals, 1, j) - own + load(prior.totals, 1, j))
+                weight = weight / seen
+                store(weights, 0, j, weight if power == 1.0 else exp(log(weight) * repeated(power)))
 
             # Most words keep their tag, so try it first.
             threshold = uniforms[token] * _row_sum(weights) - weights[0, tag]
             if threshold > 0.0:
                 weights[0, tag] = 0.0
-                tags[token] = tag = choose(weights[0], states, threshold)
-            _add_word(counts, previous, tag, word, 1.0)
-            if following >= 0:
-                _add_transition(counts, tag, following, 1.0)
+                tags[token] = chosen = choose(weights[0], states, threshold)
+                for moved, change in ((np.int64(tag), -1.0), (chosen, 1.0)):
+                    _add_word(counts, previous, moved, word, change)
+                    if following < states:
+                        _add_transition(counts, moved, following, change)
 
 
 @inlined

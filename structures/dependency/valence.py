@@ -96,8 +96,14 @@ class Valence(Trees):
         tables = {name: as_scores(potentials[name], shape, name) for name, shape in self.shapes.items()}
         arcs = np.zeros(self.layout.cells) if self.offsets is None else self.offsets.copy()
         _add_arc_scores(self.layout.word_starts, self.classes, tables["root"], tables["attach"], arcs)
+        # Each word uses one size, so a class's largest can come off. Factors under one let the sums stay scaled.
+        peaks = tables["size"].max(axis=(1, 2), initial=0.0) if self.sizes else np.zeros(self.class_count)
+        tables["size"] = tables.get("size", 0.0) - peaks[:, None, None]
         columns = [tables[name].reshape(self.class_count, -1) for name in self._factor_shapes]
-        return self._eisner.answer(query, arcs, np.hstack([np.empty((self.class_count, 0)), *columns]), random)
+        answer = self._eisner.answer(query, arcs, np.hstack([np.empty((self.class_count, 0)), *columns]), random)
+        if peaks.any():
+            answer.scores[:] += np.diff(np.append(0.0, peaks[self.classes].cumsum())[self.layout.word_starts])
+        return answer
 
     def _best_heads(self, arcs: Floats) -> Ints:
         return Eisner(self.layout).answer(BEST, arcs).heads
