@@ -18,6 +18,8 @@ COMMANDS = [
     "fit convex-mst {data}/ud/en/train.conllu.gz --max-length 40 --out parser",
     "predict parser {data}/ud/en/test.conllu.gz --out parsed.conllu",
     "evaluate heads {data}/ud/en/test.conllu.gz parsed.conllu",
+    "fit tsg {data}/constituency/gum/train.ptb.gz --out grammar",
+    "predict grammar {data}/constituency/gum/test.ptb.gz --out parsed.ptb",
 ]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from gramzoo.evaluation.markdown import markdown
 
 SUITES = ("tagging", "trees", "parsing", "fragments", "samplers", "commands")
-"""Run by default. The suite "accuracy" takes a quarter of an hour, and runs only when named."""
+"""Run by default. The suite "accuracy" takes several minutes, and runs only when named."""
 
 
 def _seconds(seconds: float) -> str:

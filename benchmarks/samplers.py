@@ -8,23 +8,24 @@ import numpy as np
 import numpyro
 import pyro
 import torch
+from scipy import stats
 from timing import Comparison, best_time
 
 from gramzoo.corpora import Corpus, TagDictionary, read
 from gramzoo.corpora.synthetic import synthetic, synthetic_dictionary
 from gramzoo.evaluation.diagnosis import mixing
-from gramzoo.inference import SVI, Gibbs, fit
+from gramzoo.inference import SVI, Gibbs, Result, fit
 from gramzoo.models import BayesianHMM
 from gramzoo.programs import Trace
 
 
-def _seconds_per_effective_sample(seconds: float, transitions: np.ndarray) -> float:
-    """By the median over the transition table's cells, which both samplers draw."""
-    cells = transitions.reshape(len(transitions), -1).T.astype(float)
-    return seconds / np.median([mixing("cell", draws[None]).bulk_ess for draws in cells])
+def _seconds_per_effective_sample(seconds: float, draws: np.ndarray) -> float:
+    """For a table, by the median over its cells."""
+    cells = draws.reshape(len(draws), -1).T.astype(float)
+    return seconds / np.median([mixing("cell", cell[None]).bulk_ess for cell in cells])
 
 
-def _samplers(sentences: int) -> Comparison:
+def _samplers(sentences: int) -> list[Comparison]:
     numpyro.enable_x64()
     corpus = synthetic(sentences)
     model = BayesianHMM(dictionary=TagDictionary.of(synthetic_dictionary()), transition_concentration=12.0)
@@ -60,16 +61,32 @@ def _samplers(sentences: int) -> Comparison:
         jax.block_until_ready(peer.get_samples())
 
     peer_seconds = best_time(run_peer, 2)
-    theirs = np.asarray(peer.get_samples()["transition"])
-    results = [fit(model, corpus, Gibbs(warmup=100), steps=3100, chains=1, progress=False) for _ in range(3)]
-    ours = results[0].best.draws.tables["transition"]
-    np.testing.assert_allclose(ours.mean(axis=0), theirs.mean(axis=0), atol=0.04)
-    return (
-        f"one effective sample, HMM on {corpus.size} words",
-        _seconds_per_effective_sample(min(result.seconds for result in results), ours),
-        "NumPyro's DiscreteHMCGibbs",
-        _seconds_per_effective_sample(peer_seconds, theirs),
-    )
+    samples = {name: np.asarray(draws) for name, draws in peer.get_samples().items()}
+    tags = np.tile(options[:, 0], (len(samples["tags"]), 1))
+    tags[:, ambiguous] = options[ambiguous, samples["tags"]]
+    effective_states = np.exp([stats.entropy(np.bincount(row)) for row in tags])
+
+    def ours(draws: int) -> Result:
+        method = Gibbs(warmup=20, anneal=1.0)
+        fits = (fit(model, corpus, method, steps=20 + draws, chains=1, progress=False) for _ in range(3))
+        return min(fits, key=lambda result: result.seconds)
+
+    long, short = ours(5000), ours(500)  # Tables are kept for 500 draws at most.
+    tables = short.best.draws.tables["transition"]
+    np.testing.assert_allclose(tables.mean(axis=0), samples["transition"].mean(axis=0), atol=0.04)
+    quantities = [
+        ("the tags' effective number", long.seconds, long.best.history["effective_states"][20:], effective_states),
+        ("a transition probability", short.seconds, tables, samples["transition"]),
+    ]
+    return [
+        (
+            f"one effective sample of {quantity}, {corpus.size} words",
+            _seconds_per_effective_sample(seconds, draws),
+            "NumPyro's DiscreteHMCGibbs",
+            _seconds_per_effective_sample(peer_seconds, peers_draws),
+        )
+        for quantity, seconds, draws, peers_draws in quantities
+    ]
 
 
 def _pyro_step(corpus: Corpus, states: int) -> float:
@@ -111,4 +128,4 @@ def measure(data: Path) -> list[Comparison]:
         "Pyro's enumerated HMM",
         _pyro_step(corpus, 17),
     )
-    return [_samplers(20), _samplers(100), step]
+    return [*_samplers(20), *_samplers(100), step]

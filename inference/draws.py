@@ -24,6 +24,9 @@ _BYTES = 20e6
 _WORDS_PER_INTERVAL, _LONGEST_INTERVAL = 5000, 40
 """A kept draw costs about two sweeps. On a large corpus, where that matters, they are kept further apart."""
 
+_MOST_DRAWS = 500
+"""For each chain. On a small corpus a kept draw costs several sweeps."""
+
 _REPLICATIONS = 20
 _SAMPLE_SENTENCES = 300
 
@@ -70,7 +73,7 @@ class DrawKeeper:
         self._tables = [name for name in tables if name in keep or name in small]
         self._has_likelihood = self._model.normalised and len(problem.first.target.structure) == len(corpus)
         cells = sum(np.size(values[name]) for name in small) + len(corpus) * self._has_likelihood
-        self._most = max(1, int(_BYTES / (4 * chains * max(cells, 1))))
+        self._most = int(np.clip(_BYTES / (4 * chains * max(cells, 1)), 1, _MOST_DRAWS))
         self._least_interval = min(_LONGEST_INTERVAL, 1 + corpus.size // _WORDS_PER_INTERVAL)
         self._sample = sample_of(len(corpus))
         generates = self._has_likelihood and type(self._model).generate is not Model.generate
