@@ -150,7 +150,8 @@ def _sweep(
             if threshold > 0.0:
                 weights[0, tag] = 0.0
                 tags[token] = chosen = choose(weights[0], states, threshold)
-                for moved, change in ((np.int64(tag), -1.0), (chosen, 1.0)):
+                for change in (-1.0, 1.0):
+                    moved = chosen if change > 0 else tag
                     _add_word(counts, previous, moved, word, change)
                     if following < states:
                         _add_transition(counts, moved, following, change)
