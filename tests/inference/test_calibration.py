@@ -192,10 +192,10 @@ def test_collapsed_gibbs_blocked_gibbs_and_nuts_agree():
         dictionary=TagDictionary.of({"a": "X", "b": "Y"}), transition_concentration=3.0, emission_concentration=4.0
     )
     text = [list(word) for word in ("acb", "abc", "ccab", "acc", "ab")]
-    runs = [(Gibbs(True), 3000), (Gibbs(False), 3000), (NUTS(warmup=150, depth=4), 800)]
-    tables = [fit(model, text, method, steps=steps, chains=1).best.draws.tables for method, steps in runs]
+    runs = [(Gibbs(True), 3000), (Gibbs(False), 3000), (NUTS(warmup=150, depth=4), 650)]
+    tables = [[chain.draws.tables for chain in fit(model, text, method, steps=steps).chains] for method, steps in runs]
     for name, cell in (("start", (0,)), ("transition", (0, 0)), ("transition", (1, 0)), ("emission", (0, 2))):
-        draws = [table[name][(slice(None), *cell)].astype(float) for table in tables]
-        errors = [own.std() / np.sqrt(mixing(name, own[None]).bulk_ess) for own in draws]
+        draws = [np.array([own[name][(slice(None), *cell)] for own in chains], float) for chains in tables]
+        errors = [own.std() / np.sqrt(mixing(name, own).bulk_ess) for own in draws]
         for other in (1, 2):
             assert abs(draws[0].mean() - draws[other].mean()) < 4 * np.hypot(errors[0], errors[other]) < 0.06

@@ -27,6 +27,7 @@ def test_gold_labels_and_blank_lines_change_nothing():
     np.testing.assert_equal(*(fit(BayesianHMM(3), text, "svi", steps=2).values for text in (CORPUS, bare)))
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")  # ArviZ, on the constant number of occupied states.
 def test_the_export_keeps_annealed_steps_out_of_the_posterior():
     exported = fit(BayesianHMM(3), CORPUS[:50], Gibbs(warmup=20, anneal=3, resample=True), steps=50).to_arviz()
     assert dict(exported.posterior.sizes) == {"chain": 2, "draw": 30}

@@ -27,6 +27,7 @@ class Coins(Model):
     power: int = 1
 
     generative = False
+    inventory_type = type(None)
 
     def program(self, p, tosses):
         odds = p.array(self.features) @ p.weights("weights", self.features.shape[1:], 1.0)
@@ -37,8 +38,6 @@ class Coins(Model):
 
     def prepare(self, corpus):
         return None, Observed({"sides": self.tosses})
-
-    encode = annotate = probabilities = None
 
 
 # The two weights nearly always occur together, so the posterior is a narrow ridge, and a skewed one.
