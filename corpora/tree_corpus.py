@@ -16,7 +16,8 @@ from gramzoo.corpora.treebank import Treebank
 from gramzoo.corpora.vocabulary import Column
 
 _TREE_EXTENSIONS = (".ptb", ".psd", ".mrg", ".tree", ".trees", ".brackets")
-_OPENS_TREE = re.compile(r"(?:\s*(?:#|;;|\*x\*).*\n)*\s*\(\s*[^\s()]*\s*\((?:[^\s()]+\s|\()")
+_OPENS_TREE = re.compile(r"(?:\s*(?:#|;;|\*x\*).*\n)*\s*(\()\s*[^\s()]*\s*\((?:[^\s()]+[\s(]|\()")
+_WORD_WITH_SIBLING = re.compile(r"\)[ \t]*[^\s()]|\([^\s()]+ [^\s()]+ [^\s()]")  # As in prose, and in no treebank.
 
 
 class TreeCorpus(Corpus):
@@ -59,7 +60,10 @@ def read_sentences(path: PathLike, format: str | None = None) -> Corpus:
     """The words of a file of bracketed trees, CoNLL rows or tokenised lines."""
     text, name = read_text(path), name_of(path)
     if format is None:
-        has_trees = extension(path) in _TREE_EXTENSIONS or _OPENS_TREE.match(text)
+        opening = _OPENS_TREE.match(text)
+        has_trees = extension(path) in _TREE_EXTENSIONS or (
+            opening and not _WORD_WITH_SIBLING.search(text, opening.start(1), opening.start(1) + 1000)
+        )
         format = "brackets" if has_trees else "conllu" if is_conll(path, text) else "text"
     if format == "brackets":
         corpus: Corpus = TreeCorpus.of(parse_trees(text, name), name)

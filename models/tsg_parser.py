@@ -93,7 +93,8 @@ class FragmentParser(Predictor):
         order = np.argsort(-known.counts, kind="stable")
         chosen = order[wanted[order]][:top]
         symbols, arities, offsets = grammar.rules.spell(known.select(chosen))
-        figures = known.counts[chosen].tolist(), np.exp(grammar.log_probabilities()[chosen]).tolist()
+        logs = grammar.log_probabilities() if len(self.grammar.fragments) else grammar.base
+        figures = known.counts[chosen].tolist(), np.exp(logs[chosen]).tolist()
         return [
             Fragment(count, share, self.symbols.name(Preorder(symbols[a:b], arities[a:b], np.array([0, b - a]))))
             for count, share, a, b in zip(*figures, offsets[:-1], offsets[1:], strict=True)

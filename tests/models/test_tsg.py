@@ -157,3 +157,21 @@ def test_pictures_show_every_node_and_refuse_what_cannot_be_read():
     assert ">ROOT<" in draw_fragments(result.predictor.fragments(5, root="ROOT")).svg()
     with pytest.raises(ValueError, match="inches"):
         draw_trees(parse_trees("(S " * 1500 + "a" + ")" * 1500))
+
+
+def test_a_pcfg_lists_its_rules_with_their_relative_frequencies():
+    trees = parse_trees("(S (A a) (B b)) (S (A a) (B b)) (S (B b))")
+    listed = fit(TSG(variant="pcfg", rare=0), trees).predictor.fragments(root="S")
+    assert [fragment.probability for fragment in listed] == pytest.approx([2 / 3, 1 / 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("(see (Smith 1990) for more)\n", ["(see", "(Smith", "1990)", "for", "more)"]),
+        ("((S(NP(DT the))(V ran)))\n", ["the", "ran"]),
+    ],
+)
+def test_prose_in_parentheses_is_not_taken_for_trees(text, words, tmp_path):
+    (tmp_path / "input.txt").write_text(text)
+    assert TSG().read_input(tmp_path / "input.txt").sentences() == [words]
