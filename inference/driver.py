@@ -54,7 +54,7 @@ def fit(
     defaults = model.defaults
     method = method if isinstance(method, Backend) else method_named(method or defaults.method)
     model.check_method(method.name)
-    chains = defaults.chains.get(method.name, method.default_chains) if chains is None else chains
+    chains = method.default_chains if chains is None else chains
     most_steps = defaults.steps.get(method.name, method.default_steps) if steps is None else steps
     require_count("chains", chains)
     require_count("steps", most_steps)

@@ -40,7 +40,6 @@ class Defaults:
 
     method: str = "gibbs"
     steps: Mapping[str, int] = field(default_factory=dict)
-    chains: Mapping[str, int] = field(default_factory=dict)
     anneal: float = 1.0
     resample: bool = False
     decoding: Decoding = "marginal"

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
+from support.frequencies import distance_from
+
 
 def assert_visits_match(visits, weights, tolerance=0.03):
     """The states that a chain visited are within a total variation of ``tolerance`` of the enumerated weights."""
-    counts, total = Counter(visits), sum(weights.values())
-    assert set(counts) <= set(weights)
-    distance = sum(abs(counts[state] / len(visits) - weight / total) for state, weight in weights.items()) / 2
-    assert distance < tolerance
+    assert set(visits) <= set(weights)
+    assert distance_from(weights, visits) < tolerance
 
 
 def assert_likelihood_matches_joint(sampler, prior, name, other, random, draws=2000):
