@@ -14,6 +14,16 @@ if TYPE_CHECKING:
 _RuleBias = Annotated[float | None, Option(help="The bonus for an arc that is a rule.")]
 _LengthBias = Annotated[float | None, Option(help="The penalty for each word of an arc's length.")]
 _LeafBias = Annotated[float | None, Option(help="The penalty for a function word as a head.")]
+_Labelled = Annotated[str | None, Option(metavar="FILE", help="Tagged sentences with heads; HEAD _ where unknown.")]
+_LabelledWeight = Annotated[
+    float | None, Option(help="How many times each counts; by default they weigh as much as TRAIN together.")
+]
+
+
+def _examples(labelled: str | None, weight: float | None) -> dict[str, Any]:
+    from gramzoo.corpora import read
+
+    return {"examples": None if labelled is None else read(labelled), "example_weight": weight}
 
 
 @fit_command
@@ -23,13 +33,16 @@ def dmv(
     rule_bias: _RuleBias = None,
     length_bias: _LengthBias = None,
     leaf_bias: _LeafBias = None,
+    labelled: _Labelled = None,
+    labelled_weight: _LabelledWeight = None,
     concentration: Annotated[float | None, Option(help="The total weight of each row's prior.")] = None,
 ) -> "Result":
     """The dependency model with valence, learned from tagged text."""
     from gramzoo.models import DMV
 
     biases = {"rule_bias": rule_bias, "length_bias": length_bias, "leaf_bias": leaf_bias}
-    model = DMV(**fitting.settings(rules=read_rules(rules), concentration=concentration, **biases))
+    own = biases | _examples(labelled, labelled_weight)
+    model = DMV(**fitting.settings(rules=read_rules(rules), concentration=concentration, **own))
     require_prior(fitting.backend(model), concentration=concentration)
     return fitting.fit(model, fitting.read())
 
@@ -41,6 +54,8 @@ def convex_mst(
     rule_bias: _RuleBias = None,
     length_bias: _LengthBias = None,
     leaf_bias: _LeafBias = None,
+    labelled: _Labelled = None,
+    labelled_weight: _LabelledWeight = None,
     ridge: Annotated[float | None, Option(help="The penalty on the weights' squared length.")] = None,
     non_projective: Annotated[bool, Option("--non-projective", help="Allow crossing arcs.")] = False,
     temperature: Annotated[float | None, Option(help="em, gibbs, svi: how soft the energy's density is.")] = None,
@@ -59,16 +74,14 @@ def convex_mst(
     from gramzoo.evaluation.strength import choose_strength
     from gramzoo.models import ConvexMST
 
-    bilingual = [option is not None for option in (source, regularizer, development if strength is None else strength)]
-    if (any(bilingual) or joint) and not all(bilingual):
-        raise ValueError("a bilingual model needs --source, --regularizer, and --strength or --development")
     if development is not None and strength is not None:
         raise ValueError("--development chooses the strength; give it or --strength, not both")
     if development is not None and not isinstance(fitting, Fitting):
         raise ValueError("--development is for gramzoo fit; give --strength")
     own: dict[str, Any] = {"rule_bias": rule_bias, "length_bias": length_bias, "leaf_bias": leaf_bias, "ridge": ridge}
-    if source is not None:
-        own |= {"source": read(source), "regularizer": regularizer, "strength": strength or 0.0, "joint": joint}
+    own |= _examples(labelled, labelled_weight)
+    own |= {"source": None if source is None else read(source), "regularizer": regularizer, "joint": joint}
+    own["strength"] = strength if development is None else 0.0
     model = ConvexMST(
         **fitting.settings(rules=read_rules(rules), projective=not non_projective, temperature=temperature, **own)
     )

@@ -14,6 +14,9 @@ from gramzoo.corpora.vocabulary import BLANK, Column, Ints
 
 Mask = NDArray[np.bool_]
 
+UNKNOWN = -1
+"""The head of a word whose HEAD is ``_``."""
+
 
 def upos(corpus: Corpus) -> Column:
     """The coarse tags, with universal ones in capitals however they were typed."""
@@ -49,10 +52,31 @@ def firsts(offsets: Ints) -> Ints:
 
 def read_heads(corpus: Corpus) -> Ints:
     """The HEAD column as numbers. Every word must lead up to a root; a sentence may have several."""
-    column = corpus.column("head")
-    if set(column.used()) <= {BLANK}:
+    if set(corpus.column("head").used()) <= {BLANK}:
         raise ValueError(f"{corpus.name} has no trees: the HEAD column is all _")
-    heads = np.array([int(cell) if cell.isdecimal() and len(cell) < 10 else -1 for cell in column.types])[column.ids]
+    return _checked_heads(corpus, np.zeros(corpus.size, bool))
+
+
+def known_heads(corpus: Corpus) -> Ints:
+    """The heads of a partly annotated corpus with punctuation removed, and ``UNKNOWN`` where HEAD is ``_``.
+
+    A word under punctuation moves up to that mark's head, or is unknown if that is.
+
+    >>> tags = [["NOUN", "PUNCT", "VERB", "PUNCT", "NOUN"]]
+    >>> known_heads(Corpus.from_tokens(tags, upos=tags, head=[[2, 3, "_", "_", 4]])).tolist()
+    [2, -1, -1]
+    """
+    blank, kept = corpus.column("head").isin([BLANK]), is_word(corpus)
+    heads = _checked_heads(corpus, blank)
+    unknown = blank | np.append(blank & ~kept, False)[_nearest(heads, corpus.offsets, kept | blank)]
+    return np.where(unknown[kept], UNKNOWN, remove_words(heads, corpus.offsets, kept))
+
+
+def _checked_heads(corpus: Corpus, skipped: Mask) -> Ints:
+    """The HEAD column as numbers, with the skipped words under the root."""
+    column = corpus.column("head")
+    numbers = np.array([int(cell) if cell.isdecimal() and len(cell) < 10 else -1 for cell in column.types], np.int64)
+    heads = np.where(skipped, 0, numbers[column.ids])
     for word in np.flatnonzero((heads < 0) | (heads > np.repeat(corpus.lengths, corpus.lengths)))[:1]:
         found = column.types[column.ids[word]]
         raise ValueError(f"{corpus.locate(word)}: HEAD must be 0 or the ID of a word of the sentence, not {found!r}")

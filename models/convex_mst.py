@@ -1,6 +1,6 @@
 """Convex-MST, alone or tied to a second language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -40,6 +40,9 @@ class Language:
     bonuses: Floats
     distances: Ints
     words: int
+    examples: "Language | None" = None
+    """Sentences whose trees are held to their annotation."""
+    weight: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +115,16 @@ class ConvexMST(GuidedParser[Features, Languages]):
 
     def _monolingual(self, energy: Energy, language: Language, prefix: str) -> tuple[Affine, Latent]:
         weights = energy.weights(prefix + "weights", language.features.shape[1], self.ridge)
-        trees = energy.latent(prefix + "trees", language.trees)
-        energy.add(prefix + "loss", squared(trees - language.features @ weights) / (2 * language.words))
-        energy.add(prefix + "rules", dot(language.bonuses, trees) / -language.words)
+
+        def explain(text: Language, prefix: str) -> Latent:
+            trees, share = energy.latent(prefix + "trees", text.trees), text.weight / language.words
+            energy.add(prefix + "loss", share * squared(trees - text.features @ weights) / 2)
+            energy.add(prefix + "rules", -share * dot(text.bonuses, trees))
+            return trees
+
+        trees = explain(language, prefix)
+        if language.examples:
+            explain(language.examples, prefix + "example_")
         return weights, trees
 
     def __post_init__(self) -> None:
@@ -123,7 +133,10 @@ class ConvexMST(GuidedParser[Features, Languages]):
         require_positive("temperature", self.temperature)
         bilingual = [setting is not None for setting in (self.source, self.regularizer, self.strength)]
         if (any(bilingual) or self.joint) and not all(bilingual):
-            raise ValueError("a bilingual model needs all three of source, regularizer and strength")
+            raise ValueError(
+                "a bilingual model needs all three of source, regularizer and strength "
+                "(--source, --regularizer, and --strength or --development)"
+            )
         if self.source is not None:
             if not isinstance(self.source, Corpus):
                 raise ValueError("the source must be a corpus; gramzoo.corpora.read makes one from a file")
@@ -140,10 +153,17 @@ class ConvexMST(GuidedParser[Features, Languages]):
 
     def prepare(self, corpus: Corpus) -> tuple[Features, Languages]:
         corpora = [corpus] if self.source is None else [corpus, self.usable(in_tags_of(self.source, corpus))]
+        examples = self.read_examples(corpus, self.projective)
+        corpora += [examples.corpus] if examples else []
         texts, tags = [Tagged.of(each) for each in corpora], training_tags(*corpora)
         codes = [feature_codes(tagged, tags) for tagged in texts]
-        features = Features(tags, *self.choose_guidance(corpus), occurring(tags, *codes))
+        use = examples.use if examples else None
+        features = Features(tags, *self.choose_guidance(corpus), occurring(tags, *codes), examples=use)
         target, *sources = (self._language(features, *pair) for pair in zip(texts, codes, strict=True))
+        if examples:
+            labelled = sources.pop()
+            trees = labelled.trees.with_offsets(examples.offsets)
+            target = replace(target, examples=replace(labelled, trees=trees, weight=examples.use.weight))
         if not sources:
             return features, Languages(target)
         return features, Languages(target, sources[0]) if self.joint else Languages(sources[0], waiting=target)

@@ -14,13 +14,20 @@ from gramzoo.programs.model import Counts, require_positive
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.dependency import CONTINUE, LEFT, RIGHT, Valence, arc_lengths
+from gramzoo.structures.observed import Weighted
 
 _VALENCES = 2
 """A head's decision depends on whether it has a dependent on that side already."""
 
 
+class Text(Valence):
+    """The trees of the text, with those of any labelled sentences beside them."""
+
+    examples: Weighted | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
-class DMV(GuidedParser[Guidance, Valence]):
+class DMV(GuidedParser[Guidance, Text]):
     """Draw the root's tag. Then each word, on each side, decides whether to stop or to take one more dependent,
     knowing only whether it has one there already, and draws that dependent's tag (Klein and Manning 2004).
 
@@ -39,13 +46,15 @@ class DMV(GuidedParser[Guidance, Valence]):
     inventory_type = Guidance
     variant_biases = {"guided": (3.0, 0.3, 10.0), "paper": (0.0, 0.0, 0.0)}  # noqa: RUF012
 
-    def program(self, p: Namespace, trees: Valence) -> None:
+    def program(self, p: Namespace, trees: Text) -> None:
         uniform = {name: np.full(shape, 1 / shape[-1]) for name, shape in trees.shapes.items()}
         concentration = p.hyperparameter("concentration", self.concentration)
         root = p.rows("root", concentration, uniform["root"])
         decision = p.rows("decision", concentration, uniform["decision"])  # [head, side, valence, stop or continue]
         attach = p.rows("attach", concentration, uniform["attach"])  # [head, side, dependent]
         p.observe("tags", trees, root=root, decision=decision, attach=attach)
+        if trees.examples:
+            p.observe("examples", trees.examples, root=root, decision=decision, attach=attach)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -59,27 +68,33 @@ class DMV(GuidedParser[Guidance, Valence]):
     def generative(self) -> bool:
         return not any(self.biases)
 
-    def prepare(self, corpus: Corpus) -> tuple[Guidance, Valence]:
-        tagged = Tagged.of(corpus)
-        guidance = Guidance(training_tags(corpus), *self.choose_guidance(corpus))
-        return guidance, self._trees(guidance, tagged)
+    def prepare(self, corpus: Corpus) -> tuple[Guidance, Text]:
+        tagged, examples = Tagged.of(corpus), self.read_examples(corpus)
+        tags = training_tags(corpus, examples.corpus) if examples else training_tags(corpus)
+        guidance = Guidance(tags, *self.choose_guidance(corpus), examples=examples.use if examples else None)
+        trees = self._trees(guidance, tagged)
+        if examples:
+            weight = examples.use.weight
+            offsets = weight * self.bonuses(guidance, examples.tagged) + examples.offsets
+            trees.examples = Weighted(self._trees(guidance, examples.tagged).with_offsets(offsets), weight)
+        return guidance, trees
 
-    def encode(self, inventory: Guidance, corpus: Corpus) -> Valence:
+    def encode(self, inventory: Guidance, corpus: Corpus) -> Text:
         return self._trees(inventory, familiar(corpus, inventory.tags))
 
-    def _trees(self, guidance: Guidance, tagged: Tagged) -> Valence:
+    def _trees(self, guidance: Guidance, tagged: Tagged) -> Text:
         offsets = None if self.generative else self.bonuses(guidance, tagged)
         classes = guidance.tags.encode(tagged.tags)
-        return Valence(tagged.lengths, classes, guidance.classes, valences=_VALENCES, offsets=offsets)
+        return Text(tagged.lengths, classes, guidance.classes, valences=_VALENCES, offsets=offsets)
 
-    def start(self, data: Valence) -> Values:
+    def start(self, data: Text) -> Values:
         """The harmonic start: the counts that trees give when an arc weighs one over its length."""
         harmonic = -np.log(np.maximum(arc_lengths(data.layout.lengths), 1))
         trees = data.with_offsets(harmonic if data.offsets is None else harmonic + data.offsets)
         counts = trees.expected_counts({name: np.zeros(shape) for name, shape in data.shapes.items()})[1]
         return {name: log_normalised(table + 1 / table.shape[-1]) for name, table in counts.items()}
 
-    def statistics(self, data: Valence, counts: Counts) -> dict[str, float]:
+    def statistics(self, data: Text, counts: Counts) -> dict[str, float]:
         arcs, decisions = counts["tags"]["attach"].sum(axis=(0, 2)), counts["tags"]["decision"][..., CONTINUE]
         total = max(arcs.sum(), 1.0)
         return {"leftward_share": arcs[LEFT] / total, "first_dependent_share": decisions[:, :, 0].sum() / total}

@@ -1,6 +1,6 @@
 """Prior knowledge about trees, for parsers that see none: rules, short arcs, and function words as leaves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,6 +9,7 @@ from gramzoo.corpora import Corpus
 from gramzoo.corpora.heads import upos
 from gramzoo.corpora.rules import BUILT_IN, Rules, fitting_rules
 from gramzoo.corpora.tagsets import family
+from gramzoo.models.examples import Examples, ExampleUse
 from gramzoo.models.parser import Parser, Tagged, TagSet
 from gramzoo.programs.model import Data, require_choice, require_positive
 from gramzoo.programs.sites import Values
@@ -24,6 +25,7 @@ class Guidance(TagSet):
 
     rules: Rules
     function_words: tuple[str, ...]
+    examples: ExampleUse | None = field(default=None, kw_only=True)
 
 
 Guided = TypeVar("Guided", bound=Guidance)
@@ -48,6 +50,10 @@ class GuidedParser(Parser[Guided, Data], Generic[Guided, Data]):
     """Taken from an arc for each word of its length."""
     leaf_bias: float | None = None
     """Taken from an arc whose head is a function word."""
+    examples: Corpus | None = None
+    """Tagged sentences with some or all of their heads, and HEAD ``_`` elsewhere. All are used, however long."""
+    example_weight: float | None = None
+    """How many times each example counts; by default so many that together they weigh as much as the text."""
 
     variants = ("guided", "paper")
     variant_biases: ClassVar[dict[str, tuple[float, float, float]]]
@@ -62,6 +68,19 @@ class GuidedParser(Parser[Guided, Data], Generic[Guided, Data]):
             raise ValueError("rules have no effect with a rule_bias of 0")
         for name, bias in self.biases._asdict().items():
             require_positive(f"{name}_bias", bias, or_zero=True)
+        if not isinstance(self.examples, Corpus | None):
+            raise ValueError("the examples must be a corpus; gramzoo.corpora.read makes one from a file")
+        if self.example_weight is not None:
+            require_positive("example_weight", self.example_weight)
+            if self.examples is None:
+                raise ValueError("a weight for labelled sentences has no effect without any")
+
+    def read_examples(self, text: Corpus, projective: bool = True) -> Examples | None:
+        if self.examples is None:
+            return None
+        if not len(self.examples):
+            self.usable(self.examples)  # Says why there are none.
+        return Examples.of(self.examples, text, self.example_weight, projective)
 
     @property
     def biases(self) -> Biases:
@@ -83,7 +102,8 @@ class GuidedParser(Parser[Guided, Data], Generic[Guided, Data]):
 
     def describe(self, inventory: Guided, values: Values) -> list[str]:
         biases = ", ".join(f"{name} {bias:g}" for name, bias in self.biases._asdict().items())
-        return [f"Rules: {inventory.rules.name}. Biases: {biases}."]
+        examples = [str(inventory.examples)] if inventory.examples else []
+        return [f"Rules: {inventory.rules.name}. Biases: {biases}.", *examples]
 
     def bonuses(self, guidance: Guidance, tagged: Tagged) -> Floats:
         """The constant score of each candidate arc."""

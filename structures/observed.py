@@ -46,3 +46,46 @@ class Observed(Structure):
 
     def decode(self, marginals: Floats) -> Ints:
         return np.empty(0, np.int64)
+
+
+class Weighted(Structure):
+    """Sentences that count ``weight`` times: each analysis uses its potentials that many times over.
+
+    >>> coins = Weighted(Observed({"sides": np.array([3.0, 1.0])}), 2.0)
+    >>> coins.expected_counts({"sides": np.array([-1.0, -2.0])})
+    (array([-10.]), {'sides': array([6., 2.])})
+    """
+
+    def __init__(self, structure: Structure, weight: float) -> None:
+        self.structure, self.weight = structure, weight
+
+    def _scaled(self, tables: Tables) -> Tables:
+        return {name: self.weight * table for name, table in tables.items()}
+
+    def __len__(self) -> int:
+        return len(self.structure)
+
+    def select(self, sentences: Ints) -> Self:
+        return type(self)(self.structure.select(sentences), self.weight)
+
+    def expected_counts(self, potentials: Tables) -> tuple[Floats, Tables]:
+        scores, counts = self.structure.expected_counts(self._scaled(potentials))
+        return scores, self._scaled(counts)
+
+    def marginals(self, potentials: Tables) -> Floats:
+        return self.structure.marginals(self._scaled(potentials))
+
+    def best(self, potentials: Tables) -> tuple[Floats, Ints]:
+        return self.structure.best(self._scaled(potentials))
+
+    def sample(self, potentials: Tables, random: np.random.Generator) -> tuple[Floats, Ints]:
+        return self.structure.sample(self._scaled(potentials), random)
+
+    def count(self, assignment: Ints) -> Tables:
+        return self._scaled(self.structure.count(assignment))
+
+    def decode(self, marginals: Floats) -> Ints:
+        return self.structure.decode(marginals)
+
+    def offset(self, assignment: Ints) -> float:
+        return self.structure.offset(assignment)

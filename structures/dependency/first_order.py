@@ -1,5 +1,6 @@
 """Dependency trees that score the sum of their arcs."""
 
+import copy
 from abc import abstractmethod
 from functools import cached_property
 from typing import Self
@@ -20,8 +21,24 @@ from gramzoo.structures.threads import map_threads
 class Trees(Structure):
     """What all dependency structures share: the flat layout, and one way to the kernels."""
 
-    def __init__(self, lengths: ArrayLike) -> None:
+    def __init__(self, lengths: ArrayLike, offsets: ArrayLike | None = None) -> None:
         self.layout = Layout(lengths)
+        self.offsets = self._checked(offsets)
+
+    def _checked(self, offsets: ArrayLike | None) -> Floats | None:
+        return None if offsets is None else as_scores(offsets, (self.layout.cells,), "offsets")
+
+    def _offsets_of(self, sentences: Ints) -> Floats | None:
+        return None if self.offsets is None else self.offsets[self.layout.cells_of(sentences)]
+
+    def with_offsets(self, offsets: ArrayLike | None) -> Self:
+        """The same sentences under other constant scores for arcs, sharing everything else."""
+        other = copy.copy(self)
+        other.offsets = self._checked(offsets)
+        return other
+
+    def offset(self, assignment: Ints) -> float:
+        return 0.0 if self.offsets is None else float(self.offsets[self.layout.used_cells(assignment)].sum())
 
     def __len__(self) -> int:
         return len(self.layout)
@@ -57,8 +74,8 @@ class Trees(Structure):
 
 
 class _FirstOrder(Trees):
-    def __init__(self, lengths: ArrayLike) -> None:
-        super().__init__(lengths)
+    def __init__(self, lengths: ArrayLike, offsets: ArrayLike | None = None) -> None:
+        super().__init__(lengths, offsets)
         # A selection reads its arcs from, and counts them in, the cells of the corpus that it came from.
         self._corpus_cells = self.layout.cells
         self._selected_cells: Ints | None = None
@@ -69,7 +86,8 @@ class _FirstOrder(Trees):
 
     def _answer(self, query: int, potentials: Tables, random: np.random.Generator | None = None) -> Answer:
         arcs = as_scores(potentials["arcs"], (self._corpus_cells,), "arcs")
-        return self._answer_arcs(query, arcs if self._selected_cells is None else arcs[self._selected_cells], random)
+        own = arcs if self._selected_cells is None else arcs[self._selected_cells]
+        return self._answer_arcs(query, own if self.offsets is None else own + self.offsets, random)
 
     @property
     def part_offsets(self) -> Ints:
@@ -85,7 +103,7 @@ class _FirstOrder(Trees):
 
     def select(self, sentences: Ints) -> Self:
         sentences = as_integers(sentences, "sentences")
-        selection = type(self)(self.layout.lengths[sentences])
+        selection = type(self)(self.layout.lengths[sentences], self._offsets_of(sentences))
         cells = self.layout.cells_of(sentences)
         selection._corpus_cells = self._corpus_cells
         selection._selected_cells = cells if self._selected_cells is None else self._selected_cells[cells]
@@ -105,7 +123,7 @@ class Projective(_FirstOrder):
     """Trees with one root and no crossing arcs, by Eisner's (1996) algorithm.
 
     The potentials are ``{"arcs": flat}``: for each sentence in turn its ``[head, dependent]`` matrix, with
-    the arcs from the root on the diagonal.
+    the arcs from the root on the diagonal. ``offsets`` are constant scores in the same layout.
 
     >>> Projective([2]).best({"arcs": np.array([0.0, 1.0, 2.0, 0.5])})
     (array([2.5]), array([2, 0]))

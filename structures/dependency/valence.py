@@ -1,6 +1,5 @@
 """Projective trees in which a head's score also depends on how many dependents it has."""
 
-import copy
 from typing import Self
 
 import numpy as np
@@ -47,7 +46,7 @@ class Valence(Trees):
         sizes: tuple[int, int] | None = None,
         offsets: ArrayLike | None = None,
     ) -> None:
-        super().__init__(lengths)
+        super().__init__(lengths, offsets)
         self.classes = as_integers(classes, "classes").copy()
         if len(self.classes) != self.layout.words:
             raise ValueError(f"there must be {self.layout.words} classes, one per word, not {len(self.classes)}")
@@ -57,7 +56,6 @@ class Valence(Trees):
             raise ValueError(f"valences must be at least 0 and sizes two positive numbers, not {valences} and {sizes}")
         self.class_count, self.valences = class_count, valences
         self.sizes = None if sizes is None else (sizes[LEFT], sizes[RIGHT])
-        self.offsets = self._checked(offsets)
 
         self._factor_shapes: dict[str, tuple[int, ...]] = {}
         if valences:
@@ -67,18 +65,6 @@ class Valence(Trees):
         self.shapes = {"root": (class_count,), "attach": (class_count, 2, class_count), **self._factor_shapes}
         self._eisner = Eisner(self.layout, self.classes, valences, self.sizes)
 
-    def _checked(self, offsets: ArrayLike | None) -> Floats | None:
-        return None if offsets is None else as_scores(offsets, (self.layout.cells,), "offsets")
-
-    def with_offsets(self, offsets: ArrayLike | None) -> Self:
-        """The same sentences under other offsets, sharing everything else."""
-        other = copy.copy(self)
-        other.offsets = self._checked(offsets)
-        return other
-
-    def offset(self, assignment: Ints) -> float:
-        return 0.0 if self.offsets is None else float(self.offsets[self.layout.used_cells(assignment)].sum())
-
     def select(self, sentences: Ints) -> Self:
         sentences = as_integers(sentences, "sentences")
         return type(self)(
@@ -87,7 +73,7 @@ class Valence(Trees):
             self.class_count,
             valences=self.valences,
             sizes=self.sizes,
-            offsets=None if self.offsets is None else self.offsets[self.layout.cells_of(sentences)],
+            offsets=self._offsets_of(sentences),
         )
 
     def _answer(self, query: int, potentials: Tables, random: np.random.Generator | None = None) -> Answer:

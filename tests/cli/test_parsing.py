@@ -24,7 +24,8 @@ def files(tmp_path):
     [
         "dmv",
         "dmv --variant paper --rules ud --method gibbs --resample",
-        "convex-mst --non-projective",
+        "dmv --labelled gold.conllu --labelled-weight 2",
+        "convex-mst --non-projective --labelled gold.conllu",
         "convex-mst --source source.conllu --regularizer edges --strength 0.01 --joint --method svi",
         "convex-mst --source source.conllu --regularizer trees --development gold.conllu",
     ],
@@ -55,6 +56,8 @@ def test_a_rule_file_is_kept_in_the_run(gramzoo):
     [
         ("dmv text.txt", "tag it first"),
         ("dmv gold.conllu --rules missing.txt", "No such file"),
+        ("dmv gold.conllu --labelled text.txt", "text.txt has no tags"),
+        ("convex-mst gold.conllu --labelled-weight 2", "no effect"),
         ("dmv gold.conllu --concentration 2", "--map"),
         ("dmv gold.conllu --length-bias -1", "length_bias"),
         ("dmv gold.conllu --rules none --rule-bias 2", "no effect"),
