@@ -9,6 +9,8 @@ from gramzoo.corpora.files import PathLike, extension, name_of, read_text
 from gramzoo.corpora.vocabulary import canonical
 
 _SPACE_FIRST = re.compile(r"\s*(\S|[^\s,;]+) +[^\s]")
+_FIRST_MARK = re.compile(r'(?:"[^"]*"|[,;](?=[\t;,][^\t;,]))?[^\t;,]*([\t;,])')  # The first cell may be a mark itself.
+_MOST_LINES_IN_A_ROW = 30
 
 Row = tuple[str, list[str]]
 """The place of a row, for messages, and its cells."""
@@ -19,33 +21,47 @@ def parse_table(text: str, path: PathLike) -> list[Row]:
     lines = text.split("\n")
     if lines[0].strip() in ("sep=;", "sep=,"):  # Spreadsheets' own note of the separator.
         lines[0] = ""
-    filled = [line for line in lines if line.strip()]
-    is_csv = extension(path) == ".csv"
-    lines_with = Counter({mark: sum(mark in line for line in filled) for mark in "\t;,"})
-    separator = next((mark for mark in "\t;," if lines_with[mark] > 0.8 * len(filled)), None)
-    if separator is None and (is_csv or lines_with["\t"]):
-        separator = lines_with.most_common(1)[0][0] if is_csv else "\t"
-    if separator in (",", ";") and not is_csv and all(_SPACE_FIRST.match(line) for line in filled):
-        separator = None  # As in "can AUX,NOUN", where commas only divide tags.
-    rows = []
-    for number, line in enumerate(lines, 1):
-        cells = [canonical(cell.strip()) for cell in _split(line, separator)]
+    separator = _separator([line for line in lines if line.strip()], extension(path) == ".csv")
+    rows, number, name = [], 0, name_of(path)
+    while number < len(lines):
+        raw, taken = _split(lines[number : number + _MOST_LINES_IN_A_ROW], separator)
+        cells = [canonical(cell.strip().lstrip("\ufeff").replace("\n", " ").replace("\t", " ")) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append((f"{name_of(path)}, line {number}", cells))
+            rows.append((f"{name}, line {number + 1}", cells))
+        number += taken
     if not rows:
-        raise ValueError(f"{name_of(path)}: the file is empty")
+        raise ValueError(f"{name}: the file is empty")
     return rows
 
 
-def _split(line: str, separator: str | None) -> list[str]:
+def _separator(lines: list[str], is_csv: bool) -> str | None:
+    """Tabs if most lines have them. Otherwise the mark that most lines have first, as ``can,AUX;NOUN`` has a comma."""
+    tabbed = sum("\t" in line for line in lines)
+    if tabbed > 0.8 * len(lines):
+        return "\t"
+    firsts = Counter(match[1] for match in map(_FIRST_MARK.match, lines) if match)
+    separator, count = firsts.most_common(1)[0] if firsts else ("", 0)
+    if is_csv and count:
+        return separator
+    if count > 0.8 * len(lines):
+        # In "can AUX,NOUN", commas only divide tags.
+        return None if all(map(_SPACE_FIRST.match, lines)) else separator
+    return "\t" if tabbed else None
+
+
+def _split(lines: list[str], separator: str | None) -> tuple[list[str], int]:
+    """The cells of the first row, and how many lines it takes: a quoted cell, such as a gloss, may have several."""
     if separator is None:
-        return line.split()
+        return lines[0].split(), 1
+    runs_on = '"' in lines[0] and not re.search(f'(^|{separator})"({separator}|$)', lines[0])
+    source = (f"{line}\n" for line in (lines if runs_on else lines[:1]))
+    reader = csv.reader(source, delimiter=separator, strict=True, skipinitialspace=True)
     try:
-        return next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True), [])
+        return next(reader), reader.line_num
     except csv.Error:  # A quotation mark is also a word, and in a typed table nobody quotes it.
-        return line.split(separator)
+        return lines[0].split(separator), 1
 
 
 def read_weights(path: PathLike) -> dict[str, float | dict[str, float]]:

@@ -49,6 +49,9 @@ def test_a_treebank_gives_tags_but_never_frequencies(tmp_path):
         ("NOUN\tdog\nVERB\trun\n", "line 1: .* add a header"),
         ("perro\tNOUN\tdog\ncorrer\tVERB\trun\n", "line 1: .* add a header"),
         ("Wort\tWortart\nHund\tNOUN\n", "line 1: .* header"),
+        ("Wort\tWortart\nHund\tn\n", "line 1: .* header"),
+        ("perro\tn\tdog\ncorrer\tv\trun\ngato\tn\tcat\n", "line 1: .* glosses"),
+        ("".join(f"w{n}\tgloss {n}\n" for n in range(20)), "line 1: .* gloss"),
     ],
 )
 def test_ambiguous_word_lists_are_refused(text, message, tmp_path):
@@ -66,3 +69,49 @@ def test_tables_of_weights(tmp_path):
     path.write_text("the;5\na;0,5\n")
     with pytest.raises(ValueError, match=r"line 2: .* such as 0\.5"):
         read_weights(path)
+
+
+TAG_MAP = "Our tag;UPOS;Meaning\nn;NOUN;noun\nproper noun;PROPN;\nv.t.;VERB;\nstat;ADJ/VERB;stative\nideo;_;\n"
+FIELD_ENTRIES = {"'aka": ("NOUN", "VERB"), "Ŋai": ("PROPN",), "mbè": ("ADJ", "VERB"), "ta": ("ADP",)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "'aka,n;v.t.\nŊai,proper noun;Proper Noun\nmbè,stat;STAT\nta,adp;ideo\n"),
+        ("a.csv", "'aka;n,v.t.\nŊai;proper noun\nmbè;stat\nta;ADP\n"),
+        ("a.tsv", "'aka\tN.\tv.t\nŊai\tproper noun\nmbè\tstat\nta\tadp\nzum\tideo\n"),
+        ("a.csv", "word,tag\n'aka,n,v.t.\nŊai,proper noun\nword,tag\nmbè,stat\nta,adp\n"),
+        (
+            "a.csv",
+            'Lexeme,Gloss,Part of Speech\n\'aka,"1. root\n2. dig, delve",n / v.t.\nŊai,god; sky,proper noun\n'
+            'mbè,"be ""red""; ripe",stat\nku,not yet known; ask,\nta,at; in,adp\n',
+        ),
+    ],
+)
+def test_a_field_word_list_with_a_map_of_its_tags(name, text, tmp_path):
+    (tmp_path / name).write_bytes(text.encode())
+    (tmp_path / "map.csv").write_text(TAG_MAP)
+    assert TagDictionary.read(tmp_path / name, tag_map=tmp_path / "map.csv").entries == FIELD_ENTRIES
+
+
+def test_a_treebanks_own_tags_are_mapped_to_upos(tmp_path):
+    write(Corpus.from_tokens([["ran", "#", ","]], xpos=[["VBD", "#", ","]]), tmp_path / "a.conllu")
+    (tmp_path / "map.txt").write_text("# Penn to UD\nVBD VERB AUX\n# SYM\n, PUNCT\n")
+    found = TagDictionary.read(tmp_path / "a.conllu", column="xpos", tag_map=tmp_path / "map.txt")
+    assert found == TagDictionary.of({"ran": "VERB AUX", "#": "SYM", ",": "PUNCT"}, "upos")
+
+
+@pytest.mark.parametrize(
+    ("tag_map", "message"),
+    [
+        ("n,NOUN\n", r"a\.csv, line 2: the tag 'v' is not in .*map\.csv"),
+        ("n,NOUNS\nv,VERB\n", r"map\.csv, line 1: .* not 'n NOUNS'"),
+        ("NOUN,n\nVERB,v\n", r"map\.csv, line 1: .* your tag and then"),
+    ],
+)
+def test_a_faulty_map_is_refused(tag_map, message, tmp_path):
+    (tmp_path / "a.csv").write_text("aka,n\nmbe,v\n")
+    (tmp_path / "map.csv").write_text(tag_map)
+    with pytest.raises(ValueError, match=message):
+        TagDictionary.read(tmp_path / "a.csv", tag_map=tmp_path / "map.csv")
