@@ -10,13 +10,29 @@ from gramzoo.corpora.vocabulary import BLANK, Column, Ints, spans
 
 _NOTE = "# gramzoo_"
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # The ID of a multiword token or an empty node.
-_WORD_ROW = re.compile(r"(?:[\s\ufeff]*#.*\n)*\s*1(?:-\d+)?\t(?:.*\t){5}")
+_WORD_ROW = re.compile(r"(?:[\s\ufeff]*+#.*\n)*+\s*1(?:-\d+)?\t(?:[^\t\n]*\t){5}")
+_WORD_ID = re.compile(r"[ \ufeff]*[0-9]+ *\t")
 _KEY_BYTES = 8
 _KEY_MASKS = np.array([256**size - 1 for size in range(_KEY_BYTES)], np.uint64)
 
 
 def looks_like_conll(text: str) -> bool:
     return _WORD_ROW.match(text) is not None
+
+
+def last_break(text: str) -> int:
+    """Just after the blank line that closes the last sentence to have a word after it, or 0."""
+    end, cut, word_follows = len(text), 0, False
+    while end:
+        start = text.rfind("\n", 0, end - 1) + 1
+        if _WORD_ID.match(text, start):
+            if cut:
+                return cut
+            word_follows = True
+        elif word_follows and not text[start:end].lstrip(" \ufeff").strip():
+            cut = end
+        end = start
+    return 0
 
 
 class _Lines:
@@ -52,11 +68,11 @@ class _Lines:
         return Column(stripped.types, stripped.ids[raw.ids])
 
 
-def parse(text: str, file: str) -> Corpus:
+def parse(text: str, file: str, first_line: int = 1) -> Corpus:
     """Read the columns that models use, and keep every sentence's lines for writing back."""
     lines = _Lines(text)
     if lines.untidy.size:
-        lines = _Lines(_tidied(text, lines.untidy, file))
+        lines = _Lines(_tidied(text, lines.untidy, file, first_line))
     rows = np.flatnonzero(lines.row)
     identifiers = lines.column("id", rows)
     is_word = ~identifiers.isin(filter(_NOT_A_WORD.fullmatch, identifiers.types))
@@ -64,24 +80,24 @@ def parse(text: str, file: str) -> Corpus:
     blanks = np.flatnonzero(lines.blank)
     ends = np.searchsorted(words, blanks)
     offsets, closing = np.unique(np.concatenate([[0], ends]), return_index=True)
-    _check_identifiers(Column(identifiers.types, identifiers.ids[is_word]), offsets, words, file)
+    _check_identifiers(Column(identifiers.types, identifiers.ids[is_word]), offsets, words + first_line, file)
 
     columns = {name: lines.column(name, words) for name in ("form", "upos", "xpos", "head")}
     if "" in columns["form"].types:
-        raise ValueError(f"{file}, line {words[columns['form'].isin([''])][0] + 1}: the FORM column is empty")
+        raise ValueError(f"{file}, line {words[columns['form'].isin([''])][0] + first_line}: the FORM column is empty")
     # A sentence owns all lines since the last one closed, so a comment that stands alone is kept too.
     filled = np.flatnonzero(~lines.blank)
     firsts = filled[np.searchsorted(filled, np.concatenate([[0], blanks[closing[1:] - 1]])[:-1])]
     spans = pairwise([*lines.starts[firsts].tolist(), len(lines.content)])
     origins = [
-        Origin(file, first + 1, lines.content[start:end].decode())
+        Origin(file, first + first_line, lines.content[start:end].decode())
         for first, (start, end) in zip(firsts.tolist(), spans, strict=True)
     ]
     notes = re.findall(rb"\n%b(\w+) = (.*)" % _NOTE.encode(), b"\n" + lines.content) if _NOTE in text else []
     return Corpus(offsets, columns, origins, file, notes={key.decode(): note.decode() for key, note in notes})
 
 
-def _tidied(text: str, untidy: Ints, file: str) -> str:
+def _tidied(text: str, untidy: Ints, file: str, first_line: int) -> str:
     """Remove the padding that editors leave, and the byte-order marks of joined files. Refuse other oddities."""
     lines = text.split("\n")
     for number in untidy.tolist():
@@ -91,10 +107,10 @@ def _tidied(text: str, untidy: Ints, file: str) -> str:
             if not width <= len(FIELDS) <= lines[number].count("\t") + 1:
                 hint = "; they are separated by spaces" if width < len(FIELDS) <= len(line.split()) else ""
                 raise ValueError(
-                    f"{file}, line {number + 1}: a CoNLL row has 10 tab-separated columns, not {width}{hint}"
+                    f"{file}, line {number + first_line}: a CoNLL row has 10 tab-separated columns, not {width}{hint}"
                 )
             if line[0] not in "0123456789":
-                raise ValueError(f"{file}, line {number + 1}: a CoNLL row opens with the word's number")
+                raise ValueError(f"{file}, line {number + first_line}: a CoNLL row opens with the word's number")
             line += "\t" * (len(FIELDS) - width)
         lines[number] = line
     return "\n".join(lines)
@@ -106,14 +122,15 @@ def _check_identifiers(identifiers: Column, offsets: Ints, lines: Ints, file: st
     for word in np.flatnonzero(numbers[identifiers.ids] != expected)[:1]:
         found = identifiers.types[identifiers.ids[word]]
         hint = "; is the blank line between two sentences missing?" if found == "1" else ""
-        raise ValueError(f"{file}, line {lines[word] + 1}: the ID should be {expected[word]}, not {found!r}{hint}")
+        raise ValueError(f"{file}, line {lines[word]}: the ID should be {expected[word]}, not {found!r}{hint}")
 
 
 def serialise(corpus: Corpus) -> str:
     """CoNLL-U text. Sentences of no words are left out, because the format cannot hold them."""
     columns = [(FIELDS.index(name), column.tolist()) for name, column in corpus.columns.items()]
     predicted = [FIELDS.index(name) for name in corpus.predicted]
-    notes = [f"{_NOTE}{key} = {value}" for key, value in corpus.notes.items()]
+    notes = [f"{_NOTE}{key} = {value}" for key, value in corpus.new_notes.items()]
+    outdated = tuple(f"{_NOTE}{key} = " for key in corpus.new_notes)
     lines: list[str] = []
     word = 0
     for origin, length in zip(corpus.origins, corpus.lengths.tolist(), strict=True):
@@ -123,7 +140,7 @@ def serialise(corpus: Corpus) -> str:
         pending = notes
         for row in rows:
             if row.startswith("#"):
-                if not row.startswith(_NOTE):
+                if not row.startswith(outdated):
                     lines.append(row)
                 continue
             lines += pending

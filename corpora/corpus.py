@@ -1,12 +1,12 @@
 """Sentences as flat columns plus offsets."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from gramzoo.corpora.tokenizer import Tokenizer
 from gramzoo.corpora.vocabulary import BLANK, Column, Ints, spans
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -15,8 +15,7 @@ FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "dep
 UNNAMED = "the corpus"
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """Where a sentence came from, and for CoNLL its lines as they stood, so that nothing is lost on writing."""
 
     file: str
@@ -42,12 +41,18 @@ class Corpus:
         name: str = UNNAMED,
         predicted: frozenset[str] = frozenset(),
         notes: Mapping[str, str] | None = None,
+        new_notes: Mapping[str, str] | None = None,
+        tokenizer: Tokenizer | None = None,
     ) -> None:
         self.offsets, self.columns, self.origins, self.name = offsets, columns, origins, name
         self.predicted = predicted
         """Columns whose earlier content is gone, also from rows that are not words."""
         self.notes = notes or {}
         """What a model says of its output. CoNLL-U holds each as a comment ``# gramzoo_KEY = VALUE``."""
+        self.new_notes = new_notes or {}
+        """Those of the notes that are not in the sentences' own lines yet."""
+        self.tokenizer = tokenizer
+        """What divided the text into words, if it did not come divided."""
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**{**vars(self), **changes})
@@ -88,6 +93,8 @@ class Corpus:
             " + ".join(dict.fromkeys(corpus.name for corpus in corpora)),
             frozenset().union(*(corpus.predicted for corpus in corpora)),
             {key: value for corpus in corpora for key, value in corpus.notes.items()},
+            {key: value for corpus in corpora for key, value in corpus.new_notes.items()},
+            next((corpus.tokenizer for corpus in corpora if corpus.tokenizer), None),
         )
 
     def __len__(self) -> int:
@@ -136,6 +143,7 @@ class Corpus:
             columns={**self.columns, **columns},
             predicted=self.predicted | set(columns),
             notes={**self.notes, **(notes or {})},
+            new_notes={**self.new_notes, **(notes or {})},
         )
 
     def locate(self, word: int) -> str:

@@ -1,13 +1,25 @@
 """Reading and writing UTF-8 text files, gzipped or not. The path ``-`` is the standard stream."""
 
 import gzip
+import io
 import os
 import shutil
 import sys
 import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import IO, Any
+
+from gramzoo.corpora.datasets import local_path, stored_name
 
 PathLike = str | os.PathLike[str]
+
+LONGEST_LINE = 10_000_000
+"""In characters."""
+
+BLOCK = 500_000
+"""The characters that are read at a time."""
 
 
 def name_of(path: PathLike) -> str:
@@ -17,48 +29,88 @@ def name_of(path: PathLike) -> str:
 
 def extension(path: PathLike) -> str:
     """The lower-case extension that names a file's format: ``.conllu`` for ``DEV.CONLLU.GZ``."""
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
-
-
-def _gzipped(path: PathLike) -> bool:
-    return os.fspath(path).lower().endswith(".gz")
+    return Path(stored_name(path).lower().removesuffix(".gz")).suffix
 
 
 def read_text(path: PathLike) -> str:
     """A file's text, without a byte-order mark and with ``\\n`` for every kind of line end."""
-    content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    return "".join(read_blocks(path))
+
+
+def read_blocks(path: PathLike, size: int = BLOCK) -> Iterator[str]:
+    """The same text in blocks of whole lines. All but the last have at least ``size`` characters."""
+    size, line = min(size, LONGEST_LINE), 1
+
+    def mistake(position: int, cause: str) -> ValueError:
+        number = line + block.count("\n", 0, position)
+        return ValueError(f"{name_of(path)}, line {number}: {cause}")
+
     try:
-        text = (gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content).decode("utf-8-sig")
+        with _opened(path) as stream:
+            while block := stream.read(size):
+                block += stream.readline(LONGEST_LINE + 1)
+                try:
+                    block.encode()
+                except UnicodeEncodeError as error:
+                    raise mistake(error.start, "not UTF-8 text; save the file as UTF-8") from None
+                if "\0" in block:
+                    raise mistake(block.index("\0"), "a null character; save the file as UTF-8 text")
+                if len(block) - block.endswith("\n") - block.rfind("\n", 0, -1) - 1 > LONGEST_LINE:
+                    raise mistake(-1, f"the line is longer than the limit of {LONGEST_LINE:,} characters; split it")
+                yield block
+                line += block.count("\n")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{name_of(path)}: not a whole gzip file ({error})") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{name_of(path)}, line {line}: not UTF-8 text; save the file as UTF-8") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise ValueError(f"{name_of(path)}, line {line}: a null character; save the file as UTF-8 text")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def write_text(path: PathLike, text: str) -> None:
-    """Write UTF-8 with ``\\n`` line ends on any platform. An earlier file is replaced only by a whole new one."""
-    content = gzip.compress(text.encode(), compresslevel=6) if _gzipped(path) else text.encode()
+@contextmanager
+def _opened(path: PathLike) -> Iterator[IO[str]]:
+    """Bytes that are not UTF-8 come through as surrogates, so that their line can be named."""
+    with ExitStack() as stack:
+        raw: Any = sys.stdin.buffer if path == "-" else stack.enter_context(local_path(path).open("rb"))
+        content = gzip.GzipFile(fileobj=raw) if raw.peek(1).startswith(b"\x1f") else raw
+        stream = io.TextIOWrapper(content, encoding="utf-8-sig", errors="surrogateescape")
+        stack.callback(stream.detach)  # Standard input stays open.
+        yield stream
+
+
+def write_text(path: PathLike, text: str | Iterable[str]) -> None:
+    """Write UTF-8 with ``\\n`` line ends on any platform. An earlier file is replaced only by a whole new one.
+
+    Text that comes in pieces is written as it comes.
+    """
+    with ExitStack() as stack:
+        stream: Any = stack.enter_context(_destination(path))
+        if os.fspath(path).lower().endswith(".gz"):
+            stream = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0))
+        for piece in [text] if isinstance(text, str) else text:
+            rest = memoryview(piece.encode())
+            while rest:  # An unbuffered stream may take only a part.
+                rest = rest[stream.write(rest) :]
+
+
+@contextmanager
+def _destination(path: PathLike) -> Iterator[IO[bytes]]:
     if path == "-":
         sys.stdout.flush()
-        rest = memoryview(content)
-        while rest:  # An unbuffered stream may take only a part.
-            rest = rest[sys.stdout.buffer.write(rest) :]
+        yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif Path(path).exists() and not Path(path).is_file():  # A device or a pipe cannot be replaced.
-        Path(path).write_bytes(content)
+        with Path(path).open("wb") as stream:
+            yield stream
     else:
         target = Path(path).resolve()
         partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
         try:
-            partial.write_bytes(content)
+            with partial.open("wb") as stream:
+                yield stream
             if target.exists():
                 shutil.copymode(target, partial)
             partial.replace(target)
         except OSError as error:
-            partial.unlink(missing_ok=True)
+            if error.filename not in (None, str(partial)):  # From a file that the text is being made from.
+                raise
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        finally:
+            if partial.exists():
+                partial.unlink()

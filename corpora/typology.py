@@ -3,17 +3,14 @@
 import csv
 import difflib
 import io
-import os
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from gramzoo.corpora.datasets import local_path
 from gramzoo.corpora.files import PathLike, read_text
 from gramzoo.corpora.languages import synonyms
-
-RELEASE = "https://raw.githubusercontent.com/cldf-datasets/wals/v2020/cldf/"
 
 UNKNOWN = "unknown"
 """Stated in place of a value, it sets aside what WALS says."""
@@ -82,7 +79,10 @@ class Atlas:
     @classmethod
     def read(cls, folder: PathLike | None = None) -> Self:
         """Read a CLDF folder, or the folder above it; by default the public release, downloaded once."""
-        path = _download() if folder is None else Path(folder)
+        try:
+            path = local_path("wals:2020" if folder is None else folder)
+        except ValueError as error:
+            raise ValueError(f"{error}; or give a CLDF folder of WALS with --wals, or use --typology latent") from None
         path = path / "cldf" if (path / "cldf").is_dir() else path
         if not ((path / "languages.csv").is_file() and (path / "values.csv").is_file()):
             raise ValueError(f"{path} is not a CLDF folder of WALS: it needs languages.csv and values.csv")
@@ -134,22 +134,3 @@ def _rows(path: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
             yield f"{path}, line {reader.line_num}", row
     except csv.Error as error:
         raise ValueError(f"{path}, line {reader.line_num}: {error}") from None
-
-
-def _download() -> Path:
-    import pooch  # Slow to load, and a run with its own copy of WALS never needs it.
-
-    address = os.environ.get("GRAMZOO_WALS_URL", RELEASE).rstrip("/") + "/"
-    folder = Path(os.environ.get("GRAMZOO_CACHE") or pooch.os_cache("gramzoo")) / "wals-v2020"
-    pooch.get_logger().setLevel("WARNING")
-    for name in ("languages.csv", "values.csv"):
-        if not (folder / name).is_file():
-            print(f"Downloading WALS's {name} (CC BY 4.0) to {folder}.", file=sys.stderr)
-            try:
-                pooch.retrieve(address + name, None, name, folder)
-            except OSError as error:
-                raise ValueError(
-                    f"could not download {address}{name} ({type(error).__name__}); "
-                    "give a CLDF folder of WALS with --wals, or use --typology latent"
-                ) from None
-    return folder

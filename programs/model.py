@@ -1,15 +1,18 @@
 """What every model provides: settings, a program, and the way from a corpus to numbers and back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from gramzoo.corpora import conll
 from gramzoo.corpora.corpus import UNNAMED, Corpus, as_corpus
-from gramzoo.corpora.files import PathLike
-from gramzoo.corpora.formats import read, write
+from gramzoo.corpora.files import PathLike, write_text
+from gramzoo.corpora.formats import as_batches, read, read_batches
+from gramzoo.corpora.plain_text import untokenised_word
+from gramzoo.corpora.tokenizer import Tokenizer
 from gramzoo.corpora.treebank import Treebank
 from gramzoo.programs.namespace import Namespace
 from gramzoo.programs.prediction import Decoding, Predictor, ProgramPredictor
@@ -56,6 +59,8 @@ class Model(ABC, Generic[Inventory, Data]):
     variant: str = "paper"
     max_length: int | None = None
     """Longer sentences are left out of training, never out of prediction."""
+    tokenizer: Tokenizer | None = None
+    """Divides plain text into sentences and words. It is saved with a run, so that prediction reads as fitting did."""
 
     variants: ClassVar[tuple[str, ...]] = ("paper",)
     inventory_type: ClassVar[type]
@@ -66,6 +71,8 @@ class Model(ABC, Generic[Inventory, Data]):
         require_choice("variant", self.variant, self.variants)
         if self.max_length is not None:
             require_count("max_length", self.max_length)
+        if not isinstance(self.tokenizer, Tokenizer | None):
+            raise ValueError("make the tokenizer with gramzoo.corpora.Tokenizer")
 
     @abstractmethod
     def program(self, p: Namespace, data: Data) -> None:
@@ -118,18 +125,35 @@ class Model(ABC, Generic[Inventory, Data]):
 
     def read(self, *paths: PathLike, format: str | None = None) -> Corpus:
         """Files to learn from, or to score against."""
-        return read(*paths, format=format)
+        return read(*paths, format=format, tokenizer=self.tokenizer)
 
     def read_input(self, path: PathLike, format: str | None = None) -> Corpus:
         """A file to predict for."""
         return self.read(path, format=format)
 
-    def write(self, predicted: Corpus, path: PathLike) -> None:
-        write(predicted, path)
+    def batches(self, path: PathLike, format: str | None = None) -> Iterator[Corpus]:
+        """A file to predict for, a part at a time."""
+        return read_batches(path, format, self.tokenizer)
+
+    def serialise(self, predicted: Corpus) -> str:
+        """Predictions in the model's output format. The texts of batches, joined, are the text of the whole."""
+        return conll.serialise(predicted)
+
+    def write(self, predicted: Corpus | Iterable[Corpus], path: PathLike) -> None:
+        """Batches are written as they come. A file is replaced only once all of them have."""
+        write_text(path, map(self.serialise, as_batches(predicted)))
 
     def corpus_of(self, sentences: Sentences) -> Corpus:
         """Text, however it was given, as the corpus that this model works on."""
-        return as_corpus(sentences.sentences() if isinstance(sentences, Treebank) else sentences)
+        if self.tokenizer and isinstance(sentences, str):
+            return Corpus.from_tokens(self.tokenizer(sentences))
+        corpus = as_corpus(sentences.sentences() if isinstance(sentences, Treebank) else sentences)
+        if self.tokenizer and (word := untokenised_word(corpus)):
+            raise ValueError(
+                f"{corpus.name} has words such as {word!r}, so it was read without the model's tokenizer; "
+                "read it with model.read"
+            )
+        return corpus
 
     def lengths(self, corpus: Corpus) -> Ints:
         """Sentence lengths as ``max_length`` counts them."""
@@ -137,6 +161,11 @@ class Model(ABC, Generic[Inventory, Data]):
 
     def usable(self, sentences: Sentences) -> Corpus:
         """The sentences to train on."""
+        if isinstance(sentences, Corpus) and sentences.tokenizer not in (None, self.tokenizer):
+            raise ValueError(
+                f"{sentences.name} was tokenised, so give the model tokenizer={sentences.tokenizer} too; "
+                "a run then reads new text in the same way"
+            )
         corpus = self.corpus_of(sentences)
         lengths = self.lengths(corpus)
         kept = (lengths > 0) & (lengths <= (self.max_length or np.inf))

@@ -100,16 +100,15 @@ def test_numbered_rows_are_not_taken_for_sentences_unasked(tmp_path):
     assert read(path, format="text").sentences()[1] == ["2", "10\u00a0000", "NUM"]
 
 
-def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
+def test_a_failed_write_leaves_the_earlier_file(tmp_path):
     path = saved(tmp_path, SAMPLE)
 
-    def full_disk(file, content):
-        file.write_text("half")
+    def full_disk():
+        yield Corpus.from_tokens([["half"]])
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("pathlib.Path.write_bytes", full_disk)
     with pytest.raises(OSError, match=r"No space.*sample\.conllu"):
-        write(Corpus.from_tokens([["new"]]), path)
+        write(full_disk(), path)
     assert [read(file).sentences() for file in tmp_path.iterdir()] == [WORDS]
 
 
