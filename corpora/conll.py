@@ -1,7 +1,7 @@
 """CoNLL-U and CoNLL-X, which share ten tab-separated columns."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -64,6 +64,8 @@ class _Lines:
             raw = Column(types, np.searchsorted(distinct, keys))
         else:
             raw = Column.of(self.bytes[spans(starts, sizes)].tobytes().decode().split("\t")[:-1])
+        if all(cell and cell[0] != " " != cell[-1] for cell in raw.types):
+            return raw
         stripped = Column.of([cell.strip(" ") or ("" if name == "form" else BLANK) for cell in raw.types])
         return Column(stripped.types, stripped.ids[raw.ids])
 
@@ -127,28 +129,32 @@ def _check_identifiers(identifiers: Column, offsets: Ints, lines: Ints, file: st
 
 def serialise(corpus: Corpus) -> str:
     """CoNLL-U text. Sentences of no words are left out, because the format cannot hold them."""
-    columns = [(FIELDS.index(name), column.tolist()) for name, column in corpus.columns.items()]
+    columns = {FIELDS.index(name): column.tolist() for name, column in corpus.columns.items()}
     predicted = [FIELDS.index(name) for name in corpus.predicted]
     notes = [f"{_NOTE}{key} = {value}" for key, value in corpus.new_notes.items()]
     outdated = tuple(f"{_NOTE}{key} = " for key in corpus.new_notes)
+    new_rows = [] if all(origin.rows for origin in corpus.origins) else _new_rows(corpus, columns)
+    replaced = list(columns.items())
     lines: list[str] = []
-    word = 0
-    for origin, length in zip(corpus.origins, corpus.lengths.tolist(), strict=True):
-        if not length:
+    for origin, (word, end) in zip(corpus.origins, pairwise(corpus.offsets.tolist()), strict=True):
+        if word == end:
             continue
-        rows = [*filter(None, origin.rows.split("\n"))] or [f"{i + 1}" + "\t_" * 9 for i in range(length)]
+        if not origin.rows:
+            lines += [*notes, *new_rows[word:end], ""]
+            continue
         pending = notes
-        for row in rows:
-            if row.startswith("#"):
+        for row in filter(None, origin.rows.split("\n")):
+            if row[0] == "#":
                 if not row.startswith(outdated):
                     lines.append(row)
                 continue
-            lines += pending
-            pending = []
+            if pending:
+                lines += pending
+                pending = []
             cells = row.split("\t")
             cells[0] = cells[0].rstrip(" ")
             if cells[0].isdecimal():
-                for place, column in columns:
+                for place, column in replaced:
                     cells[place] = column[word]
                 word += 1
             else:
@@ -157,3 +163,11 @@ def serialise(corpus: Corpus) -> str:
             lines.append("\t".join([cell or BLANK for cell in cells] if "" in cells else cells))
         lines.append("")
     return "\n".join([*lines, ""]) if lines else ""
+
+
+def _new_rows(corpus: Corpus, columns: dict[int, list[str]]) -> list[str]:
+    """A row for each word, for sentences that were not read from rows."""
+    numbers = [str(number + 1) for number in range(corpus.lengths.max())]
+    identifiers = Column(numbers, spans(np.zeros(len(corpus), int), corpus.lengths)).tolist()
+    cells = [columns.get(place, repeat(BLANK)) for place in range(1, len(FIELDS))]
+    return list(map("\t".join, zip(identifiers, *cells, strict=False)))

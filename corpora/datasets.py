@@ -86,7 +86,7 @@ def _wals(release: str) -> Path:
     address = os.environ.get("GRAMZOO_WALS_URL", github("cldf-datasets/wals", _WALS) + "cldf").rstrip("/")
 
     def table(name: str) -> Iterator[bytes]:
-        yield download(f"{address}/{name}", b"\n")
+        yield download(f"{address}/{name}")
         _announce(f"{name} of WALS {_WALS}", "CC BY 4.0")
 
     for name in ("languages.csv", "values.csv"):

@@ -1,7 +1,6 @@
 """Plain text: a sentence on each line with white space between words, or running text and a tokenizer."""
 
 import re
-from itertools import chain
 
 import numpy as np
 
@@ -18,14 +17,14 @@ _WITH_PUNCTUATION = re.compile(r"[^\W\d]{3}[,.;!?،।።]$|[^\W\d][、，。]")
 def parse(text: str, file: str, first_line: int = 1, tokenizer: Tokenizer | None = None) -> Corpus:
     """A blank line is a sentence of no words."""
     text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")  # The byte-order marks of joined files.
-    if tokenizer:
-        numbered = list(tokenizer.numbered(text))
-    else:
-        numbered = list(enumerate(map(split_words, text.removesuffix("\n").split("\n"))))
-    offsets = np.cumsum([0, *(len(words) for _, words in numbered)])
-    forms = Column.of(list(chain.from_iterable(words for _, words in numbered)))
-    origins = [Origin(file, first_line + line) for line, _ in numbered]
-    return Corpus(offsets, {"form": forms}, origins, file, tokenizer=tokenizer)
+    lines = text.removesuffix("\n").split("\n")
+    words: list[str] = []
+    offsets, origins = [0], []
+    for line, sentence in tokenizer.numbered(text) if tokenizer else enumerate(map(split_words, lines)):
+        words += sentence
+        offsets.append(len(words))
+        origins.append(Origin(file, first_line + line))
+    return Corpus(np.array(offsets), {"form": Column.of(words)}, origins, file, tokenizer=tokenizer)
 
 
 def last_break(text: str, tokenizer: Tokenizer | None = None) -> int:

@@ -1,9 +1,11 @@
 """Strings as numbers: a column of a corpus, and the vocabulary that a model keeps."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -31,8 +33,9 @@ class Column:
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> Self:
-        index = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
-        return cls(list(index), np.fromiter(map(index.__getitem__, cells), np.int32, len(cells)))
+        index: defaultdict[str, int] = defaultdict(count().__next__)
+        ids = np.fromiter(map(index.__getitem__, cells), np.int32, len(cells))
+        return cls(list(index), ids)
 
     @classmethod
     def blank(cls, size: int) -> Self:

@@ -63,13 +63,15 @@ def score_tags(
 def _contingency(truth: np.ndarray, guess: np.ndarray) -> NDArray[np.float64]:
     """The share of words with each gold tag (rows) and each predicted one (columns)."""
     rows, columns = (np.unique_inverse(tags).inverse_indices for tags in (truth, guess))
-    table = np.zeros((rows.max() + 1, columns.max() + 1))
-    np.add.at(table, (rows, columns), 1.0)
-    return table / len(truth)
+    height, width = rows.max() + 1, columns.max() + 1
+    return np.bincount(rows * width + columns, minlength=height * width).reshape(height, width) / len(truth)
 
 
 def _one_to_one(table: NDArray[np.float64]) -> float:
-    from scipy.optimize import linear_sum_assignment  # Slow to load, and other scores do not need it.
+    favourites = table.argmax(axis=0)
+    if len(set(favourites.tolist())) == len(favourites):  # As for any good tagger: no two classes want one tag.
+        return 100 * float(table.max(axis=0).sum())
+    from scipy.optimize import linear_sum_assignment  # Loading it takes longer than all the rest of the command.
 
     return 100 * float(table[linear_sum_assignment(table, maximize=True)].sum())
 
