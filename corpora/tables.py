@@ -10,6 +10,7 @@ from gramzoo.corpora.vocabulary import canonical
 
 _SPACE_FIRST = re.compile(r"\s*(\S|[^\s,;]+) +[^\s]")
 _FIRST_MARK = re.compile(r'(?:"[^"]*"|[,;](?=[\t;,][^\t;,]))?[^\t;,]*([\t;,])')  # The first cell may be a mark itself.
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _MOST_LINES_IN_A_ROW = 30
 
 Row = tuple[str, list[str]]
@@ -53,14 +54,15 @@ def _separator(lines: list[str], is_csv: bool) -> str | None:
 
 def _split(lines: list[str], separator: str | None) -> tuple[list[str], int]:
     """The cells of the first row, and how many lines it takes: a quoted cell, such as a gloss, may have several."""
-    if separator is None:
+    if separator is None or lines[0] == '"\t"':
         return lines[0].split(), 1
-    runs_on = '"' in lines[0] and not re.search(f'(^|{separator})"({separator}|$)', lines[0])
+    # A quotation mark is also a word and a tag, and in a typed table nobody quotes it.
+    runs_on = '"' not in _QUOTED.sub("", lines[0]).split(separator)[:2]
     source = (f"{line}\n" for line in (lines if runs_on else lines[:1]))
     reader = csv.reader(source, delimiter=separator, strict=True, skipinitialspace=True)
     try:
         return next(reader), reader.line_num
-    except csv.Error:  # A quotation mark is also a word, and in a typed table nobody quotes it.
+    except csv.Error:
         return lines[0].split(separator), 1
 
 
@@ -72,7 +74,7 @@ def read_weights(path: PathLike) -> dict[str, float | dict[str, float]]:
     width = len(rows[0][1])
     tables: dict[str, dict[str, float]] = {}
     for place, cells in rows:
-        if len(cells) != width or width not in (2, 3):
+        if len(cells) != width or width not in (2, 3) or not all(cells):
             raise ValueError(f"{place}: every row needs an outcome and a weight, or a tag before those two")
         try:
             weight = float(cells[-1])
@@ -81,6 +83,8 @@ def read_weights(path: PathLike) -> dict[str, float | dict[str, float]]:
         if not 0 <= weight < math.inf:
             raise ValueError(f"{place}: a weight is a number such as 0.5, from 0 up, not {cells[-1]!r}")
         table = tables.setdefault(cells[0] if width == 3 else "", {})
+        if cells[-2].lower() == "total" and len(table) > 1 and math.isclose(weight, sum(table.values())):
+            raise ValueError(f"{place}: this looks like a spreadsheet's total, not an outcome; delete the row")
         if cells[-2] in table:
             raise ValueError(f"{place}: {cells[-2]!r} has a weight already")
         table[cells[-2]] = weight

@@ -10,7 +10,8 @@ from typing import Literal, get_args
 Lines = Literal["paragraphs", "sentences", "wrapped"]
 
 _LETTER = "ʔ"  # It has no case, so it can stand in for any character without moving a sentence break.
-_SPACE_IN_NUMBER = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d)")
+# A no-break space in a number; and Hangul, which ICU would divide otherwise when composed than when decomposed.
+_LIKE_LETTERS = re.compile(r"[\u00a0\u202f](?<=\d.)(?=\d)|[\u1100-\u11ff\uac00-\ud7a3]")
 _FULL_STOP = re.compile(r"(?<!\.)\.(?![\w.])")
 _INSIDE_REPEATED_MARK = re.compile(r"(?<=([.!?-]))\0(?=\1)")
 _PARAGRAPH = re.compile(r".*\S.*(?:\n.*\S.*)*\n?|.*\n|.+")
@@ -75,7 +76,7 @@ class Tokenizer:
     def _words(self, sentence: str) -> list[str]:
         from icu4py.breakers import WordBreaker
 
-        shown = _SPACE_IN_NUMBER.sub(_LETTER, sentence.translate(self._as_letters))
+        shown = _LIKE_LETTERS.sub(_LETTER, sentence.translate(self._as_letters))
         pieces = WordBreaker(shown, "und")
         marked = "\0".join(pieces if shown == sentence else _cut_like(pieces, sentence))
         return split_words(_INSIDE_REPEATED_MARK.sub("", marked).replace("\0", " ").replace("\u200b", " "))

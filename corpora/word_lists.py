@@ -143,9 +143,10 @@ def _refuse_if_ambiguous(rows: list[Row]) -> None:
     (place, first), columns = rows[0], _filled_columns(rows)
     below = {cell for _, cells in rows[1:] for cell in cells[1:]}
     strange = [cell for cell in first[1:] if cell.upper() not in map(str.upper, below) and not _opens_universal(cell)]
-    for case in (str.upper, str.lower):
-        if below and all(cell == case(cell) for cell in below) and any(cell != case(cell) for cell in strange):
-            raise ValueError(f"{place}: this looks like a header; name the columns word and tag, or delete the row")
+    cases = [case for case in (str.upper, str.lower) if below and all(cell == case(cell) for cell in below)]
+    names_words = any(name.fullmatch(cell) for name in _WORD_HEADINGS for cell in first)
+    if any(cell != case(cell) for case in [*cases, *[str.upper] * names_words] for cell in strange):
+        raise ValueError(f"{place}: this looks like a header; name the columns word and tag, or delete the row")
     if len(columns) > 2:
         in_capitals = "".join(first[1:2]).isupper()
         for cells in columns[2:]:
@@ -178,4 +179,4 @@ def _is_universal(cell: str) -> bool:
 
 def _is_target(cells: list[str]) -> bool:
     """Whether a row is a tag and then what it maps to."""
-    return len(cells) > 1 and (cells[1] == BLANK or _is_universal(cells[1]))
+    return len(cells) > 1 and bool(cells[0]) and (cells[1] == BLANK or _is_universal(cells[1]))

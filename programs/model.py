@@ -127,10 +127,6 @@ class Model(ABC, Generic[Inventory, Data]):
         """Files to learn from, or to score against."""
         return read(*paths, format=format, tokenizer=self.tokenizer)
 
-    def read_input(self, path: PathLike, format: str | None = None) -> Corpus:
-        """A file to predict for."""
-        return self.read(path, format=format)
-
     def batches(self, path: PathLike, format: str | None = None) -> Iterator[Corpus]:
         """A file to predict for, a part at a time."""
         return read_batches(path, format, self.tokenizer)

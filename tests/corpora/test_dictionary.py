@@ -26,9 +26,16 @@ def test_word_lists_as_users_save_them(name, text, tmp_path):
 
 
 def test_treebank_tags_that_look_like_separators_stay_whole(tmp_path):
-    (tmp_path / "a.tsv").write_text(',\t,\n"\t``\nhuis\tN|soort\nthat\tIN,DT\n')
+    (tmp_path / "a.tsv").write_text(',\t,\n"\t``\nhuis\tN|soort\nthat\tIN,DT\n«\t"\n»\t"\n"\t"\n', encoding="utf-8")
     entries = TagDictionary.read(tmp_path / "a.tsv", column="xpos").entries
-    assert entries == {",": (",",), '"': ("``",), "huis": ("N|soort",), "that": ("DT", "IN")}
+    assert entries == {
+        ",": (",",),
+        '"': ('"', "``"),
+        "«": ('"',),
+        "»": ('"',),
+        "huis": ("N|soort",),
+        "that": ("DT", "IN"),
+    }
 
 
 def test_a_treebank_gives_tags_but_never_frequencies(tmp_path):
@@ -49,6 +56,7 @@ def test_a_treebank_gives_tags_but_never_frequencies(tmp_path):
         ("NOUN\tdog\nVERB\trun\n", "line 1: .* add a header"),
         ("perro\tNOUN\tdog\ncorrer\tVERB\trun\n", "line 1: .* add a header"),
         ("Wort\tWortart\nHund\tNOUN\n", "line 1: .* header"),
+        ("word\tgloss\nperro\tdog\n", "line 1: .* header"),
         ("Wort\tWortart\nHund\tn\n", "line 1: .* header"),
         ("perro\tn\tdog\ncorrer\tv\trun\ngato\tn\tcat\n", "line 1: .* glosses"),
         ("".join(f"w{n}\tgloss {n}\n" for n in range(20)), "line 1: .* gloss"),
@@ -66,6 +74,9 @@ def test_tables_of_weights(tmp_path):
     assert read_weights(path) == {"the": 5, "*": 0.5}
     path.write_text("DET,the,5\nDET,a,1\n")
     assert read_weights(path) == {"DET": {"the": 5, "a": 1}}
+    path.write_text("the,5\na,1\nTotal,6\n")
+    with pytest.raises(ValueError, match=r"line 3: .* total"):
+        read_weights(path)
     path.write_text("the;5\na;0,5\n")
     with pytest.raises(ValueError, match=r"line 2: .* such as 0\.5"):
         read_weights(path)
