@@ -10,7 +10,7 @@ from timing import Comparison, best_time
 from gramzoo.corpora.binarisation import binarise
 from gramzoo.corpora.brackets import read_trees
 from gramzoo.corpora.treebank import Treebank
-from gramzoo.corpora.unknown_words import encode_words, replace_rare_words
+from gramzoo.corpora.unknown_words import WordEncoder, replace_rare_words
 from gramzoo.structures.chains.collapsed import count_tags
 from gramzoo.structures.fragments import FragmentSampler, Grammar, Parser, RuleTrees
 from gramzoo.structures.ragged import offsets_of
@@ -52,7 +52,7 @@ def measure(data: Path) -> list[Comparison]:
     token = _hmm_token(train, random)
     rows = [("resample a million nodes", MILLION * node, "our 17-state HMM, a million tokens", MILLION * token)]
 
-    sentences = encode_words([words for words in test.sentences() if len(words) == 15], treebank.words)[:3]
+    sentences = WordEncoder(treebank.words).encode([words for words in test.sentences() if len(words) == 15])[:3]
     peer = _nltk_sentence(treebank, sentences)
     fragments = Grammar(trees.rules, sampler.outcomes(), sampler.base, PRIOR)
     for name, grammar in (("PCFG", Grammar.pcfg(trees.rules)), ("TSG", fragments)):

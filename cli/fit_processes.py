@@ -28,13 +28,14 @@ def tsg(
     rare: Annotated[int | None, Option(help="Words seen at most this often become classes.")] = None,
     candidates: _Candidates = None,
     whole_trees: Annotated[bool | None, Option("--whole-trees", help="em, svi, cd: consider whole trees.")] = None,
+    states: Annotated[int | None, Option(help="gibbs: hidden states of each label; by default 16.")] = None,
 ) -> "Result":
     """The tree-substitution grammar, from bracketed trees. --variant pcfg is the treebank PCFG."""
     from gramzoo.models import TSG
 
     prior, bounds = {"concentration": concentration, "stop": stop}, {"candidates": candidates}
     own = {"base": base, "children": children, "siblings": siblings, "parents": parents, "rare": rare}
-    model = TSG(**fitting.settings(**prior, **bounds, **own, whole_trees=whole_trees))
+    model = TSG(**fitting.settings(**prior, **bounds, **own, whole_trees=whole_trees, states=states))
     _check_options(fitting, model, prior, {**bounds, "whole-trees": whole_trees})
     if model.variant == "pcfg" and fitting.map:
         raise ValueError("the pcfg variant has no prior, so --map would have no effect")

@@ -4,7 +4,7 @@
 last child was a DT. With parent labels, an NP under an S is ``NP^S``.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
@@ -64,9 +64,14 @@ def _binary_nodes(nodes: list[tuple[str, int, bool]], siblings: int, parents: bo
             unfinished.append(_Parent(name, annotated, arity))
 
 
+def plain_labels(labels: Sequence[str]) -> dict[str, str]:
+    """What each label that is no bar was before binarisation."""
+    return {label: unquote(label.partition("^")[0]) for label in labels if label[0] != BAR}
+
+
 def unbinarise(treebank: Treebank) -> Treebank:
     """Remove bars and parent labels. A bar on top of several trees, as a failed parse leaves, becomes ``ROOT``."""
-    plain = {label: unquote(label.partition("^")[0]) for label in treebank.labels if label[0] != BAR}
+    plain = plain_labels(treebank.labels)
 
     def walk(tree: int) -> Walk:
         kept = [

@@ -7,16 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from gramzoo.corpora import conll
-from gramzoo.corpora.brackets import format_trees, parse_trees, read_trees
+from gramzoo.corpora.brackets import Dialect, format_trees, last_tree_break, parse_trees, read_trees
 from gramzoo.corpora.corpus import UNNAMED, Corpus, Origin
-from gramzoo.corpora.files import PathLike, extension, name_of, read_text
-from gramzoo.corpora.formats import is_conll
+from gramzoo.corpora.files import PathLike, extension, name_of
+from gramzoo.corpora.formats import Reader, reader_for
+from gramzoo.corpora.tokenizer import Tokenizer
 from gramzoo.corpora.treebank import Treebank
 from gramzoo.corpora.vocabulary import Column
 
 _TREE_EXTENSIONS = (".ptb", ".psd", ".mrg", ".tree", ".trees", ".brackets")
-_OPENS_TREE = re.compile(r"(?:\s*(?:#|;;|\*x\*).*\n)*\s*(\()\s*[^\s()]*\s*\((?:[^\s()]+[\s(]|\()")
+_OPENS_TREE = re.compile(r"(?:\s*+(?:#|;;|\*x\*).*\n)*+\s*+(\()\s*+[^\s()]*+\s*+\((?:[^\s()]+[\s(]|\()")
 _WORD_WITH_SIBLING = re.compile(r"\)[ \t]*[^\s()]|\([^\s()]+ [^\s()]+ [^\s()]")  # As in prose, and in no treebank.
 
 
@@ -56,21 +56,19 @@ class TreeCorpus(Corpus):
         return [next(formatted) if length else "" for length in self.lengths.tolist()]
 
 
-def read_sentences(path: PathLike, format: str | None = None) -> Corpus:
-    """The words of a file of bracketed trees, CoNLL rows or tokenised lines."""
-    text, name = read_text(path), name_of(path)
-    if format is None:
-        opening = _OPENS_TREE.match(text)
-        has_trees = extension(path) in _TREE_EXTENSIONS or (
-            opening and not _WORD_WITH_SIBLING.search(text, opening.start(1), opening.start(1) + 1000)
-        )
-        format = "brackets" if has_trees else "conllu" if is_conll(path, text) else "text"
-    if format == "brackets":
-        corpus: Corpus = TreeCorpus.of(parse_trees(text, name), name)
-    elif format == "text":
-        corpus = Corpus.from_tokens(line.split() for line in text.removesuffix("\n").split("\n"))
-    else:
-        corpus = conll.parse(text, name)
-    if not corpus.size:
-        raise ValueError(f"{name}: the file has no words")
-    return corpus
+def sentence_reader(path: PathLike, opening: str, format: str | None, tokenizer: Tokenizer | None) -> Reader:
+    """The reader of a file of bracketed trees, CoNLL rows or plain text, for ``read_batches`` to choose with."""
+    if format != "brackets" and (format or not _has_trees(path, opening)):
+        return reader_for(path, opening, format, tokenizer)
+    dialect = Dialect.of(opening)
+    return Reader(
+        lambda text, name, line: TreeCorpus.of(parse_trees(text, name, line, dialect=dialect), name),
+        lambda text: last_tree_break(text, dialect),
+    )
+
+
+def _has_trees(path: PathLike, opening: str) -> bool:
+    tree = _OPENS_TREE.match(opening)
+    return extension(path) in _TREE_EXTENSIONS or bool(
+        tree and not _WORD_WITH_SIBLING.search(opening, tree.start(1), tree.start(1) + 1000)
+    )

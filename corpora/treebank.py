@@ -1,5 +1,6 @@
 """Bracketed trees as flat arrays. Nothing recurses, so a tree may be of any depth."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,9 @@ from gramzoo.corpora.vocabulary import Ints, spans
 
 ROOT = "ROOT"
 """The label given to an unlabelled outer bracket."""
+
+NAME = re.compile(r"[^\s()]+(?:[\u00a0\u202f][^\s()]+)*")
+"""A word between brackets. As in plain text, a no-break space inside it is part of it."""
 
 
 class Step(Enum):
@@ -28,12 +32,12 @@ Walk = Iterable[tuple[Step, str]]
 
 def escape(token: str) -> str:
     """Spell a word or label so that it can stand between brackets."""
-    return "_".join(token.replace("(", "-LRB-").replace(")", "-RRB-").split())
+    return "_".join(NAME.findall(token.replace("(", "-LRB-").replace(")", "-RRB-")))
 
 
 def canonical(word: str) -> str:
-    """The spelling under which words are compared: Unicode NFC, with ``(`` equal to ``-LRB-``."""
-    return unicodedata.normalize("NFC", escape(word))
+    """The spelling under which words are compared: Unicode NFC, with ``(`` as ``-LRB-`` and any space as ``_``."""
+    return unicodedata.normalize("NFC", "_".join(escape(word).split()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,20 +23,28 @@ def replace_rare_words(treebank: Treebank, rare: int = 1) -> Treebank:
     return treebank.with_words(replacements.get(word, word) for word in tokens)
 
 
-def encode_words(sentences: Sequence[Sequence[str]], words: Sequence[str]) -> list[NDArray[np.int32]]:
-    """For each token, the numbers in ``words`` of the token and of its narrowest class there; -1 for none.
+class WordEncoder:
+    """Looks tokens up among the ``words`` of a treebank whose rare words were replaced."""
 
-    An unseen first word of a sentence is also looked up in lower case.
-    """
-    numbers = {word: number for number, word in enumerate(words)}
-    in_use = {word[len(_OPEN) : -len(_CLOSE)]: number for word, number in numbers.items() if word.startswith(_OPEN)}
-    in_use.setdefault("", -1)
-    classes, class_numbers = WordClasses(tuple(in_use)), np.array([*in_use.values()])
+    def __init__(self, words: Sequence[str]) -> None:
+        self._numbers = {word: number for number, word in enumerate(words)}
+        in_use = {word[len(_OPEN) : -len(_CLOSE)]: n for word, n in self._numbers.items() if word.startswith(_OPEN)}
+        in_use.setdefault("", -1)
+        self._classes, self._class_numbers = WordClasses(tuple(in_use)), np.array([*in_use.values()])
 
-    def encode(sentence: list[str]) -> NDArray[np.int32]:
-        known = [numbers.get(word, -1) for word in sentence]
-        if known[:1] == [-1]:
-            known[0] = numbers.get(sentence[0].lower(), -1)
-        return np.column_stack([known, class_numbers[classes.classify(sentence)]]).astype(np.int32)
+    def encode(self, sentences: Sequence[Sequence[str]]) -> list[NDArray[np.int32]]:
+        """For each token, the numbers of the token and of its narrowest class; -1 for none.
 
-    return [encode([canonical(word) for word in sentence]) for sentence in sentences]
+        An unseen first word of a sentence is also looked up in lower case.
+        """
+        spellings = {word: canonical(word) for word in {word for sentence in sentences for word in sentence}}
+        classes = self._class_numbers[self._classes.classify(spellings.values())].tolist()
+        rows = {
+            word: (self._numbers.get(spelling, -1), word_class)
+            for (word, spelling), word_class in zip(spellings.items(), classes, strict=True)
+        }
+        encoded = [np.array([rows[word] for word in sentence], np.int32).reshape(-1, 2) for sentence in sentences]
+        for sentence, tokens in zip(sentences, encoded, strict=True):
+            if len(tokens) and tokens[0, 0] < 0:
+                tokens[0, 0] = self._numbers.get(spellings[sentence[0]].lower(), -1)
+        return encoded

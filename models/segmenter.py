@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.files import PathLike, write_text
+from gramzoo.models.lengths import require_lengths
 from gramzoo.models.word_finder import Alphabet, WordFinder, as_words, lines_of
 from gramzoo.programs import Defaults, Model, Namespace
 from gramzoo.programs.model import Sentences, require_chance, require_choice, require_count, require_positive
@@ -106,15 +106,16 @@ class Segmenter(Model[Alphabet, Segmentations]):
         if self.order == 2 and method != "gibbs":
             raise ValueError(f"the bigram segmenter runs under gibbs, not {method}; order 1 runs under em, svi and cd")
 
-    def write(self, predicted: Corpus, path: PathLike) -> None:
-        write_text(path, "".join(f"{line}\n" for line in lines_of(predicted)))
+    def serialise(self, predicted: Corpus) -> str:
+        return "".join(f"{line}\n" for line in lines_of(predicted))
 
     def corpus_of(self, sentences: Sentences) -> Corpus:
         """Lines or lists of words as sentences of characters, so that no space is left to learn from."""
-        corpus = as_words(sentences)
+        corpus = as_words(super().corpus_of(sentences) if isinstance(sentences, str) else sentences)
         return Corpus.from_tokens(map(split_characters, lines_of(corpus))).replace(name=corpus.name)
 
     def prepare(self, corpus: Corpus) -> tuple[Alphabet, Segmentations]:
+        require_lengths(corpus, self._word_model.longest_utterance, self.unit)
         text = Characters.of(lines_of(corpus))
         return Alphabet(text.alphabet), Segmentations(text, self._word_model, self.candidates)
 

@@ -1,22 +1,30 @@
 """A fitted tree-substitution grammar at work: parsing, listing its fragments, and generating trees."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.binarisation import unbinarise
+from gramzoo.corpora.binarisation import plain_labels, unbinarise
 from gramzoo.corpora.brackets import format_trees
 from gramzoo.corpora.tree_corpus import TreeCorpus
 from gramzoo.corpora.treebank import Treebank
-from gramzoo.corpora.unknown_words import encode_words
+from gramzoo.corpora.unknown_words import WordEncoder
+from gramzoo.models.lengths import require_lengths
 from gramzoo.programs.model import require_count
 from gramzoo.programs.prediction import Decoding, Predictor
-from gramzoo.structures.compiled import Floats
+from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.fragments import Grammar, Parser, Parses, Preorder, Rules
+from gramzoo.structures.fragments.parser import Decoder
+from gramzoo.structures.fragments.state_grammar import StateGrammar
+
+LONGEST_SENTENCE = 10_000
+"""In words, to learn from or to parse."""
+
+_REFINED_PRUNING = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +45,13 @@ class Symbols:
 
     def name(self, trees: Preorder) -> Treebank:
         return Treebank(self.labels, self.words, *trees)
+
+    @property
+    def brackets(self) -> Ints:
+        """A number for each label that is the same where they are written alike, and -1 for a bar."""
+        plain = plain_labels(self.labels)
+        numbers = {name: number for number, name in enumerate(plain.values())}
+        return np.array([numbers[plain[label]] if label in plain else -1 for label in self.labels])
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +75,20 @@ class FragmentParser(Predictor):
     symbols: Symbols
     grammar: Grammar
 
+    _marginal: ClassVar[Decoder] = "expected-rules"
+
     @cached_property
     def _parser(self) -> Parser:
         return Parser(self.grammar)
 
+    @cached_property
+    def _encoder(self) -> WordEncoder:
+        return WordEncoder(self.symbols.words)
+
     def _parse(self, corpus: Corpus, decoding: Decoding) -> Parses:
-        encoded = encode_words([words for words in corpus.sentences() if words], self.symbols.words)
-        return self._parser.parse(encoded, "viterbi" if decoding == "best" else "expected-rules")
+        require_lengths(corpus, LONGEST_SENTENCE, "words")
+        encoded = self._encoder.encode([words for words in corpus.sentences() if words])
+        return self._parser.parse(encoded, "viterbi" if decoding == "best" else self._marginal)
 
     def predict(self, corpus: Corpus, decoding: Decoding) -> TreeCorpus:
         words = corpus.column("form")
@@ -105,3 +127,18 @@ class FragmentParser(Predictor):
         require_count("sentences", sentences)
         trees = self.grammar.generate(sentences, np.random.default_rng(seed))
         return TreeCorpus.of(unbinarise(self.symbols.name(trees)))
+
+
+@dataclass(frozen=True, eq=False)
+class RefinedParser(FragmentParser):
+    """The same for the refined variant, with the counts of hidden states from each chain that learned any."""
+
+    states: int
+    state_counts: Sequence[tuple[Ints, Floats]]
+
+    _marginal = "expected-brackets"
+
+    @cached_property
+    def _parser(self) -> Parser:
+        refinements = [StateGrammar(self.grammar.rules, self.states, *counts) for counts in self.state_counts]
+        return Parser(self.grammar, _REFINED_PRUNING, refinements=refinements, brackets=self.symbols.brackets)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gramzoo.corpora import Corpus, Treebank
 from gramzoo.corpora.corpus import as_corpus
+from gramzoo.models.lengths import require_lengths
 from gramzoo.programs.model import Sentences
 from gramzoo.programs.prediction import Decoding, Predictor
 from gramzoo.programs.process import Cache
@@ -40,12 +41,14 @@ class WordFinder(Predictor):
     def __init__(self, model: WordModel, alphabet: Alphabet, cache: Cache) -> None:
         self._alphabet, self._outcomes = alphabet.characters, cache.outcomes
         self._decoder = WordDecoder(model, self._alphabet, cache.outcomes, cache.prior)
+        self._longest_utterance = model.longest_utterance
 
     def _characters(self, corpus: Corpus) -> Characters:
+        require_lengths(corpus, self._longest_utterance, "characters")
         return Characters.of(lines_of(corpus), self._alphabet)
 
     def predict(self, corpus: Corpus, decoding: Decoding) -> Corpus:
-        return as_words(self._decoder.segment(lines_of(corpus), best=decoding == "best"))
+        return as_words(self._decoder.segment(self._characters(corpus), best=decoding == "best"))
 
     def probabilities(self, corpus: Corpus) -> list[Floats]:
         """For each character, the probability that a word starts there."""

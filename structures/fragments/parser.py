@@ -1,19 +1,21 @@
 """Parsing sentences with a tree-substitution grammar or a PCFG.
 
 The treebank PCFG first prunes a sentence's parses to a forest. Fragments are then matched against that forest just as
-they are against a training tree.
+they are against a training tree, and any grammars of hidden states weigh the same forest.
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from gramzoo.structures.compiled import Floats, Ints
-from gramzoo.structures.fragments.chart import LONGEST_CHAIN, RuleIndex, Tags, fill_chart, prune
+from gramzoo.structures.fragments.chart import LONGEST_CHAIN, RuleIndex, Tags, fill_chart, numbered, prune
+from gramzoo.structures.fragments.gains import bracket_gains, rule_gains
 from gramzoo.structures.fragments.grammar import Grammar
 from gramzoo.structures.fragments.matching import BASE_RULE, index_fragments, match, weigh
 from gramzoo.structures.fragments.rules import RULE, Preorder
+from gramzoo.structures.fragments.state_grammar import StateGrammar
 from gramzoo.structures.hypergraph import (
     HEAD,
     LEFT,
@@ -23,13 +25,13 @@ from gramzoo.structures.hypergraph import (
     RIGHT,
     best_derivation,
     edge_posteriors,
-    renumbered,
+    inside,
 )
 from gramzoo.structures.outcomes import Outcomes
 from gramzoo.structures.ragged import offsets_of, ranges, sum_by
 from gramzoo.structures.threads import map_threads
 
-Decoder = Literal["viterbi", "expected-rules"]
+Decoder = Literal["viterbi", "expected-rules", "expected-brackets"]
 
 MAX_LENGTH = 150
 """The most words parsed in one piece. Grammars with over 750 labels get fewer, to stay within ``_CHART_ENTRIES``."""
@@ -37,6 +39,10 @@ MAX_LENGTH = 150
 _CHART_ENTRIES = 1 << 23  # Spans times labels; each takes 28 bytes.
 _FOREST_EDGES = 1 << 19
 _UNSEEN_TAG = 1e-6
+_GOAL = np.zeros(1, dtype=np.int64)
+
+FRAGMENT_SHARE = 1 / 3
+"""The weight of the fragments' posterior, where it is averaged with those of grammars of hidden states."""
 
 
 class Parses(NamedTuple):
@@ -55,12 +61,22 @@ class Parser:
 
     ``pruning`` is the PCFG posterior below which a rule over a span is dropped; 0 parses exactly, as long as the
     forest has under half a million edges. A known word may also take the tags of its class, as if it had been seen
-    ``smoothing`` more times as that class.
+    ``smoothing`` more times as that class. The posteriors of ``refinements`` are averaged with the grammar's own.
+    ``brackets`` numbers the labels as they will be written, with -1 for those that will not; by default each is itself.
     """
 
-    def __init__(self, grammar: Grammar, pruning: float = 1e-5, smoothing: float = 0.5) -> None:
-        self.grammar, self.pruning, self.smoothing = grammar, pruning, smoothing
+    def __init__(
+        self,
+        grammar: Grammar,
+        pruning: float = 1e-5,
+        smoothing: float = 0.5,
+        refinements: Sequence[StateGrammar] = (),
+        brackets: Ints | None = None,
+    ) -> None:
+        self.grammar, self.pruning, self.smoothing, self.refinements = grammar, pruning, smoothing, refinements
         self._rules = rules = grammar.rules
+        self._brackets = np.arange(rules.labels) if brackets is None else brackets
+        self._is_tag = np.isin(np.arange(rules.labels), rules.parents[rules.arities == 0])
         self.max_length = max(1, min(MAX_LENGTH, int((2 * _CHART_ENTRIES / rules.labels) ** 0.5)))
         self._chain = min(rules.longest_chain, LONGEST_CHAIN)
         self._probabilities = probabilities = np.exp(rules.pcfg_base())
@@ -86,11 +102,12 @@ class Parser:
         """Parse sentences that have a row (word, class of the word) for each token, with -1 for one not known.
 
         ``viterbi`` gives the tree of the best derivation. ``expected-rules`` sums over derivations, and gives the
-        tree with the most rules expected to be right. A sentence over ``max_length`` is parsed in equal pieces,
-        which are joined under one root; one with no parse gets its likeliest tags under the root.
+        tree with the most rules expected to be right; ``expected-brackets`` does so for labelled brackets. A sentence
+        over ``max_length`` is parsed in equal pieces, which are joined under one root; one with no parse gets its
+        likeliest tags under the root.
         """
-        if decoder not in ("viterbi", "expected-rules"):
-            raise ValueError(f"the decoder must be viterbi or expected-rules, not {decoder!r}")
+        if decoder not in get_args(Decoder):
+            raise ValueError(f"the decoder must be {' or '.join(get_args(Decoder))}, not {decoder!r}")
         for number, sentence in enumerate(sentences, 1):
             if not len(sentence):
                 raise ValueError(f"sentence {number} has no words to parse")
@@ -151,36 +168,35 @@ class Parser:
         likeliest = tags.rules[[group[frequencies[group].argmax()] for group in groups]]
         return self._under_root([self._spell(likeliest)], len(sentence))
 
-    def _decode(self, forest: Ints, log_factors: Floats, words: int, decoder: Decoder) -> tuple[Ints, float]:
+    def _decode(self, spans: Ints, log_factors: Floats, words: int, decoder: Decoder) -> tuple[Ints, float]:
         """The rules of the chosen tree in preorder, and its score."""
-        anchors = forest[:, :POSITION].astype(np.int64)
-        forest[:, :POSITION] = renumbered(anchors)
-        goal = forest[:1, HEAD].astype(np.int64)
+        forest = numbered(spans)
+        bottom_up, pcfg = forest[::-1].copy(), (self.grammar.base[forest[:, RULE]] + log_factors)[::-1].copy()
         if len(self.grammar.fragments):
-            edges = match(forest, 0, int(forest[:, HEAD].max()) + 1, self._table, True)
-            weights = weigh(edges, forest, self._table, self._totals, self._process)
+            edges = match(forest, 0, int(forest[-1, HEAD]) + 1, self._table, True)
             rows, applies_rule = edges[:, POSITION], edges[:, OUTCOME] >= BASE_RULE
+            weights = weigh(edges, forest, self._table, self._totals, self._process) + log_factors[rows] * applies_rule
         else:
             rows, applies_rule = np.arange(len(forest))[::-1], np.ones(len(forest), dtype=bool)
-            edges, weights = forest[rows], self.grammar.base[forest[rows, RULE]]
-        weights += log_factors[rows] * applies_rule
+            edges, weights = bottom_up, pcfg
         if decoder == "viterbi":
-            score, chosen = best_derivation(edges, weights, goal)
+            score, chosen = best_derivation(edges, weights, _GOAL)
             return forest[rows[chosen[applies_rule[chosen]]], RULE], score[0]
-        score, used = edge_posteriors(edges, weights, goal)
-        gains = self._gains(anchors, sum_by(rows, used * applies_rule, len(forest)), words)
-        bottom_up = forest[::-1].copy()
-        return bottom_up[best_derivation(bottom_up, gains[::-1].copy(), goal)[1], RULE], score[0]
+        score, used = edge_posteriors(edges, weights, _GOAL)
+        posteriors = sum_by(rows, used * applies_rule, len(forest))
+        if refined := self._refined(forest, bottom_up, pcfg):
+            posteriors = FRAGMENT_SHARE * posteriors + (1 - FRAGMENT_SHARE) / len(refined) * sum(refined)
+        if decoder == "expected-rules":
+            gains = rule_gains(spans, posteriors, words, self._rules)
+        else:
+            gains = bracket_gains(spans, posteriors, words, self._brackets, self._is_tag)
+        return bottom_up[best_derivation(bottom_up, gains[::-1].copy(), _GOAL)[1], RULE], score[0]
 
-    def _gains(self, anchors: Ints, posteriors: Floats, words: int) -> Floats:
-        """What each edge of the forest adds to the expected number of right rules."""
-        layer = words * (words + 1) // 2 * self._rules.labels
-        unary = (anchors[:, LEFT] != NONE) & (anchors[:, RIGHT] == NONE)
-        heads = np.where(unary, anchors[:, HEAD], anchors[:, HEAD] % layer)
-        # A rule's right child follows from its head and left child, up to the label.
-        lefts = np.where(anchors[:, LEFT] == NONE, layer, anchors[:, LEFT] % layer)
-        keys = (heads * (layer + 1) + lefts) * self._rules.labels + anchors[:, RIGHT] % self._rules.labels
-        keys = np.where(unary, ~keys, keys)
-        _, same_rule = np.unique(keys, return_inverse=True)
-        # All trees have equally many other rules, but a unary rule must be likelier right than wrong to pay.
-        return np.bincount(same_rule, posteriors)[same_rule] - 0.5 * unary
+    def _refined(self, forest: Ints, bottom_up: Ints, pcfg: Floats) -> list[Floats]:
+        """The posteriors of the edges under each grammar of hidden states whose sums stay within floating point."""
+        if not self.refinements:
+            return []
+        sums = inside(bottom_up, pcfg, False)
+        shares = np.exp(pcfg[::-1] + sums[forest[:, LEFT]] + sums[forest[:, RIGHT]] - sums[forest[:, HEAD]])
+        found = (refinement.posteriors(forest, shares) for refinement in self.refinements)
+        return [posteriors for posteriors in found if np.isfinite(posteriors).all()]

@@ -59,10 +59,9 @@ class FragmentSampler(Restaurant):
         size = len(trees.nodes)
         above = np.full(size + 1, NONE, dtype=np.int32)
         above[trees.nodes[:, LEFT]] = above[trees.nodes[:, RIGHT]] = trees.nodes[:, HEAD]
-        self.split = (random.random(size) < initial_split).astype(np.int8)
-        """For each labelled node in preorder, whether a fragment starts there."""
-        self.split[trees.offsets[:-1]] = 1
-        self._cuts = _Cuts(trees.nodes, above, self.split, np.zeros(size, dtype=np.int64), np.zeros(size))
+        split = (random.random(size) < initial_split).astype(np.int8)
+        split[trees.offsets[:-1]] = 1
+        self._cuts = _Cuts(trees.nodes, above, split, np.zeros(size, dtype=np.int64), np.zeros(size))
         self._outcomes: Outcomes | None = None
         self._acceptance = 1.0
         fragments = self.outcomes()
@@ -70,6 +69,11 @@ class FragmentSampler(Restaurant):
         self._table, slots = index_fragments(trees.rules, fragments)
         if not blocked:
             self._table = _only(self._table, slots)
+
+    @property
+    def split(self) -> Ints:
+        """For each labelled node in preorder, whether a fragment starts there."""
+        return self._cuts.split
 
     def sweep(self, prior: Prior, temperature: float, random: np.random.Generator) -> None:
         process = Process.of(self.trees.rules, self.base, prior)

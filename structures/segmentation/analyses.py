@@ -9,6 +9,7 @@ from gramzoo.structures.hypergraph import Tilings
 from gramzoo.structures.outcomes import Outcomes
 from gramzoo.structures.restaurant import Prior, Restaurant
 from gramzoo.structures.segmentation.characters import Characters
+from gramzoo.structures.segmentation.first_words import first_words
 from gramzoo.structures.segmentation.lexicon import candidate_words, segmentations
 from gramzoo.structures.segmentation.sampler import WordSampler
 from gramzoo.structures.segmentation.segmenter import WordModel
@@ -25,7 +26,7 @@ class Segmentations(Unbounded):
         return len(self.text)
 
     def restaurant(self, random: np.random.Generator, blocked: bool) -> Restaurant:
-        return WordSampler(self.text, self.model, random)
+        return WordSampler(self.text, self.model, first_words(self.text, self.model, random))
 
     def over(self, outcomes: Outcomes) -> Self | None:
         return None if self.model.order == 2 or self.model.learns_spelling else super().over(outcomes)

@@ -42,16 +42,15 @@ class WordSampler(Restaurant):
     spelling is redrawn in each sweep, and the log joint is conditional on it.
 
     The bigram model can explain pieces of words by their pairs, and is then very slow to join them. So it
-    starts from ``unigram_sweeps`` sweeps of a unigram model, and should not be heated much above temperature 1.
+    needs good ``starts``, such as those of ``first_words``, and should not be heated much above temperature 1.
+    Without any, words start as long as they may be, since those split more easily than short ones join.
     """
 
-    def __init__(
-        self, text: Characters, model: WordModel, random: np.random.Generator, unigram_sweeps: int = 60
-    ) -> None:
+    def __init__(self, text: Characters, model: WordModel, starts: Ints | None = None) -> None:
         if not len(text):
             raise ValueError("there is no text to learn from")
         self.text, self.model = text, model
-        self.starts = _first_guess(text, model, random, unigram_sweeps if model.order == 2 else 0)
+        self.starts = _longest_words(text, model.longest) if starts is None else starts.copy()
         """For each symbol, whether a word starts there."""
         words = text.words(self.starts)
         self._table = _seat_all(outcome_keys(words)[:, 0].copy(), model.order == 2)
@@ -123,15 +122,9 @@ class WordSampler(Restaurant):
         return summarise(words.counts, words.sizes, self._acceptance)
 
 
-def _first_guess(text: Characters, model: WordModel, random: np.random.Generator, sweeps: int) -> Ints:
-    """The longest words allowed, which split more easily than short ones join, after some unigram sweeps."""
-    if sweeps:
-        unigram = WordSampler(text, WordModel(1, model.longest, learns_spelling=True, length_penalty=0.7), random)
-        for temperature in np.maximum(np.linspace(2.0, 0.6, sweeps), 1.0):
-            unigram.sweep({"concentration": 500.0}, temperature, random)
-        return unigram.starts
+def _longest_words(text: Characters, longest: int) -> Ints:
     sizes = np.diff(text.offsets)
-    starts = (ranges(np.zeros_like(sizes), sizes) % model.longest == 0) | (text.symbols == END)
+    starts = (ranges(np.zeros_like(sizes), sizes) % longest == 0) | (text.symbols == END)
     return starts.astype(np.int8)
 
 

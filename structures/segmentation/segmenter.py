@@ -1,6 +1,6 @@
 """The choices that make up a word model, and segmenting any text with the counts that one has learned."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from gramzoo.structures.segmentation.spelling import Spelling, length_bias
 from gramzoo.structures.threads import map_threads
 
 _BATCH = 500
+_LONGEST_UTTERANCE, _LATTICE_WORDS = 1_000_000, 12_000_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class WordModel:
     def require_unigram(self) -> None:
         if self.order != 1:
             raise ValueError("only the unigram model (order 1) can be run over a bounded lexicon")
+
+    @property
+    def longest_utterance(self) -> int:
+        """In characters. An utterance's lattice has every word that could start at each."""
+        return min(_LONGEST_UTTERANCE, _LATTICE_WORDS // self.longest)
 
     @property
     def bias(self) -> Floats:
@@ -71,7 +77,7 @@ class WordDecoder:
     """Segments text with the outcomes of a ``WordSampler``, their mean over draws, or a lexicon with counts."""
 
     def __init__(self, model: WordModel, alphabet: Sequence[str], outcomes: Outcomes, prior: Prior) -> None:
-        self.alphabet = alphabet
+        self._longest = model.longest
         outcomes = outcomes.select(outcomes.counts > 0)
         self.words = outcomes.select(outcomes.sum_over(outcomes.symbols == SEPARATOR) == 0)
         """The outcomes that are single words."""
@@ -87,10 +93,26 @@ class WordDecoder:
         )
         return reading
 
-    def segment(self, lines: Iterable[str], best: bool = False) -> list[str]:
-        """The lines with a space wherever a boundary is likelier than not. Spaces that they had are ignored."""
-        text = Characters.of(lines, self.alphabet)
-        return text.with_spaces((self.read(text, best).starts > 0.5).astype(np.int8))
+    def segment(self, text: Characters, best: bool = False) -> list[str]:
+        """The lines with a space wherever a boundary is likelier than not, and where a word would be too long."""
+        return text.with_spaces(likely_starts(self.read(text, best).starts, self._longest))
+
+
+@kernel
+def likely_starts(probabilities: Floats, longest: int) -> Ints:
+    """Flags for the starts of words of at most ``longest`` symbols, with the fewest flags expected to be wrong."""
+    size = len(probabilities)
+    gains, ends = np.zeros(size + 1), np.empty(size, dtype=np.int64)  # Of the best words from each start on.
+    for start in range(size - 1, -1, -1):
+        ends[start] = min(start + longest, size)
+        for end in range(ends[start] - 1, start, -1):
+            if gains[end] > gains[ends[start]]:
+                ends[start] = end
+        gains[start] = gains[ends[start]] + probabilities[start] - 0.5
+    starts, start = np.zeros(size, dtype=np.int8), 0
+    while start < size:
+        starts[start], start = 1, ends[start]
+    return starts
 
 
 def outcome_keys(outcomes: Outcomes) -> Ints:

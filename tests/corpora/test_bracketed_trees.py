@@ -9,7 +9,7 @@ from nltk import Tree
 from gramzoo.corpora.binarisation import binarise, unbinarise
 from gramzoo.corpora.brackets import format_trees, parse_trees, read_trees, write_trees
 from gramzoo.corpora.treebank import Treebank
-from gramzoo.corpora.unknown_words import encode_words, replace_rare_words
+from gramzoo.corpora.unknown_words import WordEncoder, replace_rare_words
 
 LABELS = st.sampled_from(["S", "NP", "@NP", "A^B", "A|B", "%40", "@", ",", "名詞"])
 WORDS = st.sampled_from(["a", "NP", "@", "^", "0", "*", "#", "þú", "e\u0301"])
@@ -114,14 +114,14 @@ def test_rare_words_take_the_narrowest_class_that_is_common_enough():
     verbs = " ".join(f"(W {stem}ing)" for stem in "abcdefghij")
     replaced = replace_rare_words(parse_trees(f"(S (W the) (W the) {verbs} (W Боб))"))
     assert replaced.sentences() == [["the", "the", *["<unk:aing>"] * 10, "<unk:>"]]
-    (encoded,) = encode_words([["The", "singing", "The"]], replaced.words)
+    (encoded,) = WordEncoder(replaced.words).encode([["The", "singing", "The"]])
     named = [[replaced.words[word] if word >= 0 else None for word in token] for token in encoded]
     assert named == [["the", "<unk:>"], [None, "<unk:aing>"], [None, "<unk:>"]]
 
 
 def test_words_are_compared_in_nfc_and_with_parentheses_escaped():
     replaced = replace_rare_words(parse_trees("(S (W é) (W e\u0301) (W -LRB-) (W -LRB-))"))
-    assert encode_words([["e\u0301", "("]], replaced.words)[0][:, 0].tolist() == [0, 1]
+    assert WordEncoder(replaced.words).encode([["e\u0301", "("]])[0][:, 0].tolist() == [0, 1]
 
 
 def test_real_treebanks_have_their_published_sizes(data):

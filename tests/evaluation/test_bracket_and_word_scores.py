@@ -1,6 +1,9 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nltk import Tree
 
 from gramzoo.corpora.brackets import parse_trees
 from gramzoo.evaluation.brackets import score_brackets
@@ -53,6 +56,41 @@ def test_the_length_limit_counts_punctuation():
 def test_trees_that_do_not_line_up_are_refused(predicted, message):
     with pytest.raises(ValueError, match=message):
         score(GOLD * 2, predicted)
+
+
+def nltk_brackets(tree, punctuation):
+    """The brackets under a root, from NLTK's paths: those of a node's words start with its own."""
+    words = [path for number, path in enumerate(tree.treepositions("leaves")) if number not in punctuation]
+    phrases = (
+        path for path in tree.treepositions() if path and isinstance(tree[path], Tree) and tree[path].height() > 2
+    )
+    covered = (
+        (tree[path].label(), [n for n, word in enumerate(words) if word[: len(path)] == path]) for path in phrases
+    )
+    return Counter((label.replace("PRT", "ADVP"), *numbers) for label, numbers in covered if numbers)
+
+
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=5), st.randoms(use_true_random=False))
+def test_scores_equal_those_of_a_scorer_built_on_nltk(lengths, random):
+    def grow(words):
+        if words == 1 and random.randrange(3) < 2:
+            return Tree(random.choice("NV,."), ["w"])
+        left = random.randint(1, words)
+        return Tree(
+            random.choice(["NP", "PRT", "ADVP"]), [grow(left), grow(words - left)] if left < words else flat(words)
+        )
+
+    def flat(words):
+        leaves = [Tree(random.choice("NV,."), ["w"]) for _ in range(words)]
+        return [Tree("NP", leaves)] if random.randrange(2) else leaves
+
+    gold, predicted = ([Tree("ROOT", [grow(words)]) for words in lengths] for _ in range(2))
+    expected = Matches()
+    for pair in zip(gold, predicted, strict=True):
+        punctuation = {number for number, (_, tag) in enumerate(pair[0].pos()) if tag in ",."}
+        wanted, found = (nltk_brackets(tree, punctuation) for tree in pair)
+        expected += Matches(wanted.total(), found.total(), (wanted & found).total())
+    assert score("".join(map(str, gold)), "".join(map(str, predicted))).brackets == expected
 
 
 def test_deep_trees_are_scored():

@@ -12,8 +12,8 @@ from gramzoo.models import TSG, Segmenter
 def test_the_tsg_beats_its_pcfg_on_gum(data):
     train, test = (read_trees(data / f"constituency/gum/{part}.ptb.gz") for part in ("train", "test"))
     test = test.select(np.flatnonzero(test.lengths <= 40))
-    fragments = accuracy(fit(TSG(), train, chains=1, steps=200), test)
-    assert fragments >= 80
+    fragments = accuracy(fit(TSG(), train, chains=1, steps=100), test)
+    assert fragments >= 84
     assert fragments >= accuracy(fit(TSG(variant="pcfg"), train), test) + 8
 
 

@@ -56,3 +56,18 @@ def test_arviz_gets_concentrations_and_where_it_is_defined_a_likelihood():
     unigram = fit(Segmenter(variant="paper"), TEXT[:40], Gibbs(resample=True), steps=6).to_arviz()
     assert unigram["log_likelihood"]["text"].shape == (2, 3, 40)
     assert ((unigram["posterior"]["stop"] > 0) & (unigram["posterior"]["stop"] < 1)).all()
+
+
+def test_no_word_is_longer_than_the_longest_even_where_every_boundary_is_doubtful():
+    result = fit(Segmenter(variant="paper", longest=4), ["aaaa"] * 5 + ["b"], steps=4)
+    assert (result.probabilities(["a" * 41])[0][5:-5] < 0.5).all()
+    assert max(map(len, result.predict(["a" * 41]).sentences()[0])) == 4
+
+
+def test_an_utterance_over_the_limit_is_refused():
+    model, long = Segmenter(order=1, longest=100), "ab" * 60_001
+    message = "starts 'abababab' has 120,002 characters, and the limit is 120,000"
+    with pytest.raises(ValueError, match=message):
+        fit(model, ["ab", long], steps=2)
+    with pytest.raises(ValueError, match=message):
+        fit(model, ["ab"], steps=2).predict(["ab", long])

@@ -174,4 +174,39 @@ def test_a_pcfg_lists_its_rules_with_their_relative_frequencies():
 )
 def test_prose_in_parentheses_is_not_taken_for_trees(text, words, tmp_path):
     (tmp_path / "input.txt").write_text(text)
-    assert TSG().read_input(tmp_path / "input.txt").sentences() == [words]
+    assert next(TSG().batches(tmp_path / "input.txt")).sentences() == [words]
+
+
+def agreement(trees, seed):
+    """Trees in which the kind of verb decides where a phrase attaches, across more words than a fragment repeats."""
+    random, lines = np.random.default_rng(seed), []
+    for kind in random.integers(2, size=trees):
+        verb = f"(V v{kind}{random.integers(3)})"
+        for adverb in random.integers(9, size=random.integers(2, 9)):
+            verb = f"(V (A a{adverb}) {verb})"
+        thing, place = "(NP (N it))", "(PP (P there))"
+        lines.append(f"(S (VP {verb} {thing}) {place})" if kind else f"(S (VP {verb} (NP {thing} {place})))")
+    return parse_trees("\n".join(lines))
+
+
+def test_hidden_states_learn_what_fragments_cannot():
+    train, test = agreement(300, 0), agreement(60, 1)
+    assert exact_match(fit(TSG(states=1), train, steps=60, chains=1), test) < 0.8
+    assert exact_match(fit(TSG(), train, steps=60), test) > 0.95
+
+
+def test_a_sentence_is_parsed_alike_in_any_company():
+    result, sentences = fit(TSG(parents=True), TREES, steps=6), synthetic_trees(20, seed=1).sentences()
+    sentences += [["Zorp", "The", "10\u00a0000"], ["The", "Zorp"]]
+    lines = result.predict(sentences).lines()
+    assert lines == [result.predict([words]).lines()[0] for words in sentences]
+    assert parse_trees("".join(lines)).sentences() == sentences
+
+
+def test_a_sentence_over_the_limit_is_refused_unless_it_is_left_out():
+    trees = parse_trees("(S (A a) (A b))" + f"(S {'(A a)' * 10_001})")
+    message = "starts 'a a a a a a a a' has 10,001 words, and the limit is 10,000"
+    with pytest.raises(ValueError, match=message):
+        fit(TSG(), trees, steps=2)
+    with pytest.raises(ValueError, match=message):
+        fit(TSG(max_length=5), trees, steps=2).predict(trees)

@@ -12,9 +12,10 @@ from nltk import Tree
 from gramzoo.corpora.binarisation import binarise, unbinarise
 from gramzoo.corpora.brackets import format_trees, parse_trees, read_trees
 from gramzoo.corpora.treebank import Treebank
-from gramzoo.corpora.unknown_words import encode_words, replace_rare_words
+from gramzoo.corpora.unknown_words import WordEncoder, replace_rare_words
 from gramzoo.evaluation.brackets import score_brackets
 from gramzoo.structures.fragments import FragmentSampler, Grammar, Parser, Rules, RuleTrees
+from gramzoo.structures.fragments.gains import BRACKET_COST, TAG_WORTH
 from gramzoo.structures.outcomes import Outcomes
 from gramzoo.structures.threads import use_threads
 
@@ -31,7 +32,7 @@ PROBABILITIES = {nltk.Production(rule.lhs(), rule.rhs()): rule.prob() for rule i
 
 
 def parse(parser, treebank, sentences, decoder):
-    parses = parser.parse(encode_words(sentences, treebank.words), decoder)
+    parses = parser.parse(WordEncoder(treebank.words).encode(sentences), decoder)
     trees = Treebank(treebank.labels, treebank.words, *parses.trees)
     return trees.with_words(word for sentence in sentences for word in sentence), parses.scores
 
@@ -113,6 +114,39 @@ def test_both_decoders_equal_enumeration(seed, sentence):
     found, scores = parse(parser, TREEBANK, [words], "expected-rules")
     assert np.exp(scores[0]) == pytest.approx(sum(probabilities))
     assert gain(found.to_nltk()[0]) == pytest.approx(max(map(gain, trees)))
+
+
+def spanned_nodes(tree, start=0):
+    """Each node's label and span, and whether it is a tag."""
+    nodes = [(tree.label(), start, start + len(tree.leaves()), isinstance(tree[0], str))]
+    for child in [] if nodes[0][3] else tree:
+        nodes += spanned_nodes(child, start)
+        start += len(child.leaves())
+    return nodes
+
+
+@pytest.mark.parametrize(("seed", "sentence"), list(enumerate(["b", "ab", "ba", "bb", "aa"])))
+def test_the_bracket_decoder_equals_enumeration(seed, sentence):
+    grammar, words = sampled_grammar(TREES, seed, 6, PRIOR), list(sentence)
+    trees, posteriors = list(all_trees("R", words)), Counter()
+    probabilities = np.array([tree_probability(tree, grammar, sum) for tree in trees])
+    for tree, probability in zip(trees, probabilities / probabilities.sum(), strict=True):
+        for node in spanned_nodes(tree):
+            posteriors[node] += probability
+
+    def gain(tree):
+        nodes = spanned_nodes(tree)
+        return sum(TAG_WORTH * posteriors[n] if n[3] else posteriors[n] - BRACKET_COST for n in nodes)
+
+    found, _ = parse(Parser(grammar, pruning=0), TREEBANK, [words], "expected-brackets")
+    assert gain(found.to_nltk()[0]) == pytest.approx(max(map(gain, trees)))
+
+
+def test_no_tree_earns_a_likely_bracket_twice():
+    usual, rare = "(R (S (V go) (N home)))", "(R (S (P (S (V go) (N home))))) (R (S (S (V go) (N home))))"
+    treebank = binarise(parse_trees(usual * 20 + rare))
+    parser = Parser(Grammar.pcfg(RuleTrees.of(treebank).rules))
+    assert format_trees(parse(parser, treebank, [["go", "home"]], "expected-brackets")[0]) == [usual]
 
 
 @pytest.mark.parametrize("sentence", ["aab", "abab"])

@@ -91,7 +91,7 @@ def test_the_word_samplers(order, error):
         if words[-1] != "|" or set(line) != {"a", "b"} or len(line) > 7:
             return None
         text = Characters.of([line])
-        sampler = WordSampler(text, WordModel(order), random, unigram_sweeps=0)
+        sampler = WordSampler(text, WordModel(order))
         sampler._table = with_room(sampler._table, 1)
         add(sampler._table, outcome_keys(Outcomes.of([text.symbols[:1]]))[0, 0], float(error))
         return words[1:-1], sampler, random

@@ -19,6 +19,8 @@ from gramzoo.structures.segmentation import (
     spell_words,
 )
 from gramzoo.structures.segmentation import sampler as sampler_module
+from gramzoo.structures.segmentation.first_words import first_words
+from gramzoo.structures.segmentation.segmenter import likely_starts
 from support.restaurants import assert_likelihood_matches_joint, assert_tilings_match, assert_visits_match
 
 PRIOR = {"concentration": 3.0, "bigram_concentration": 1.5, "stop": 0.4}
@@ -61,7 +63,7 @@ def enumerated(lines, model, base=uniform_base):
 
 def visit(lines, model, sweeps):
     text, random = Characters.of(lines), np.random.default_rng(0)
-    sampler, visits = WordSampler(text, model, random, unigram_sweeps=0), []
+    sampler, visits = WordSampler(text, model), []
     for _ in range(sweeps):
         sampler.sweep(PRIOR, 1.0, random)
         visits.append(tuple(text.with_spaces(sampler.starts)))
@@ -122,12 +124,12 @@ def test_a_planted_lexicon_is_recovered_and_segments_new_text(order):
     random, lexicon = np.random.default_rng(0), ["我们", "喜欢", "дом", "猫", "नमस्ते", "cafe\u0301", "dog"]
     lines = [" ".join(random.choice(lexicon, random.integers(1, 5))) for _ in range(300)]
     text, model = Characters.of(lines), WordModel(order, longest=8)
-    sampler = WordSampler(text, model, random)
+    sampler = WordSampler(text, model, first_words(text, model, random))
     for temperature in [*np.linspace(5 if order == 1 else 1, 1, 100), *[1] * 10]:
         sampler.sweep(PRIOR, temperature, random)
     segmenter = WordDecoder(model, text.alphabet, sampler.outcomes(), PRIOR)
-    assert score_words(lines, segmenter.segment(lines)).tokens.f1 > 0.97
-    assert segmenter.segment(["do g我们🙂домcafé", " ", "猫cafe\u0301"]) == [
+    assert score_words(lines, segmenter.segment(text)).tokens.f1 > 0.97
+    assert segmenter.segment(Characters.of(["do g我们🙂домcafé", " ", "猫cafe\u0301"], text.alphabet)) == [
         "dog 我们 🙂 дом café",
         "",
         "猫 cafe\u0301",
@@ -176,7 +178,7 @@ def test_segmentations_equal_enumeration():
 
 @given(st.lists(st.text(st.characters(codec="utf-8"), max_size=30), max_size=4))
 def test_any_text_comes_back_with_only_its_spaces_changed(lines):
-    segmented = WordDecoder(WordModel(), "ab", Outcomes.of([[1, 2]]), PRIOR).segment(lines)
+    segmented = WordDecoder(WordModel(), "ab", Outcomes.of([[1, 2]]), PRIOR).segment(Characters.of(lines, "ab"))
     assert [line.replace(" ", "") for line in segmented] == ["".join(line.split()) for line in lines]
 
 
@@ -190,3 +192,27 @@ def test_one_very_long_line_is_sampled_and_decoded():
     assert sampler.statistics()["acceptance"] > 0.5
     segmenter = WordDecoder(sampler.model, sampler.text.alphabet, sampler.outcomes(), PRIOR)
     assert segmenter.read(sampler.text).starts[[0, -1]] == pytest.approx(1)
+
+
+@given(st.lists(st.floats(0, 1), max_size=7), st.integers(1, 4))
+def test_decoding_makes_the_fewest_mistakes_that_leave_no_word_too_long(rest, longest):
+    probabilities = np.array([1.0, *rest])
+
+    def mistakes(flags):
+        too_long = np.diff(np.flatnonzero([*flags, 1])).max() > longest
+        return np.inf if too_long else np.abs(probabilities - flags).sum()
+
+    fewest = min(mistakes([1, *flags]) for flags in product([0, 1], repeat=len(rest)))
+    assert mistakes(likely_starts(probabilities, longest)) == pytest.approx(fewest)
+
+
+def test_the_start_keeps_long_words_whole():
+    random = np.random.default_rng(0)
+    lexicon = ["".join(random.choice(list("abcdefgh"), size)) for size in random.integers(7, 13, size=40)]
+    lines = [" ".join(random.choice(lexicon, random.integers(1, 4))) for _ in range(100)]
+    text = Characters.of(lines)
+    chosen, fixed = (
+        score_words(lines, text.with_spaces(first_words(text, WordModel(learns_spelling=learns), random))).tokens.f1
+        for learns in (True, False)
+    )
+    assert chosen > 0.7 > 0.3 > fixed
