@@ -1,5 +1,6 @@
 """A sampler's chains in the groups that ArviZ expects."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -70,7 +71,8 @@ def _dataset(numbers: np.ndarray, variables: dict[str, tuple[np.ndarray, Any]]) 
 
 
 def to_arviz(result: "Result", tables: bool) -> Any:
-    import arviz
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ announces its next version.
+        import arviz
     import xarray
 
     datasets = groups(result)

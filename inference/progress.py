@@ -12,9 +12,9 @@ Report = Callable[[int, int, float], None]
 
 @contextmanager
 def progress_bars(shown: bool | None, title: str, chains: int, steps: int) -> Iterator[Report]:
-    """Unless told, bars are shown in a terminal or a notebook, and not in a log file."""
+    """Unless told, bars are shown in a terminal, and not in a notebook or a log file."""
     console = Console(stderr=True)
-    if not (console.is_terminal or console.is_jupyter if shown is None else shown):
+    if not (console.is_terminal and not console.is_jupyter if shown is None else shown):
         yield lambda chain, step, objective: None
         return
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
