@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 _RuleBias = Annotated[float | None, Option(help="The bonus for an arc that is a rule.")]
 _LengthBias = Annotated[float | None, Option(help="The penalty for each word of an arc's length.")]
 _LeafBias = Annotated[float | None, Option(help="The penalty for a function word as a head.")]
+_OrderBias = Annotated[float | None, Option(help="The bonus for following the word order estimated from TRAIN.")]
+_BoundaryBias = Annotated[float | None, Option(help="The penalty for crossing punctuation or into another phrase.")]
 _Labelled = Annotated[str | None, Option(metavar="FILE", help="Tagged sentences with heads; HEAD _ where unknown.")]
 _LabelledWeight = Annotated[
-    float | None, Option(help="How many times each counts; by default they weigh as much as TRAIN together.")
+    float | None, Option(help="How many times each counts. 1 is exact Bayes; by default they sum to four times TRAIN.")
 ]
 
 
@@ -33,6 +35,8 @@ def dmv(
     rule_bias: _RuleBias = None,
     length_bias: _LengthBias = None,
     leaf_bias: _LeafBias = None,
+    order_bias: _OrderBias = None,
+    boundary_bias: _BoundaryBias = None,
     labelled: _Labelled = None,
     labelled_weight: _LabelledWeight = None,
     concentration: Annotated[float | None, Option(help="The total weight of each row's prior.")] = None,
@@ -41,7 +45,7 @@ def dmv(
     from gramzoo.models import DMV
 
     biases = {"rule_bias": rule_bias, "length_bias": length_bias, "leaf_bias": leaf_bias}
-    own = biases | _examples(labelled, labelled_weight)
+    own = biases | {"order_bias": order_bias, "boundary_bias": boundary_bias} | _examples(labelled, labelled_weight)
     model = DMV(**fitting.settings(rules=read_rules(rules), concentration=concentration, **own))
     require_prior(fitting.backend(model), concentration=concentration)
     return fitting.fit(model, fitting.read())
@@ -54,6 +58,8 @@ def convex_mst(
     rule_bias: _RuleBias = None,
     length_bias: _LengthBias = None,
     leaf_bias: _LeafBias = None,
+    order_bias: _OrderBias = None,
+    boundary_bias: _BoundaryBias = None,
     labelled: _Labelled = None,
     labelled_weight: _LabelledWeight = None,
     ridge: Annotated[float | None, Option(help="The penalty on the weights' squared length.")] = None,
@@ -79,7 +85,7 @@ def convex_mst(
     if development is not None and not isinstance(fitting, Fitting):
         raise ValueError("--development is for gramzoo fit; give --strength")
     own: dict[str, Any] = {"rule_bias": rule_bias, "length_bias": length_bias, "leaf_bias": leaf_bias, "ridge": ridge}
-    own |= _examples(labelled, labelled_weight)
+    own |= {"order_bias": order_bias, "boundary_bias": boundary_bias} | _examples(labelled, labelled_weight)
     own |= {"source": None if source is None else read(source), "regularizer": regularizer, "joint": joint}
     own["strength"] = strength if development is None else 0.0
     model = ConvexMST(

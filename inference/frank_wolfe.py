@@ -7,6 +7,7 @@ import numpy as np
 
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel
+from gramzoo.structures.long_vectors import map_cells, map_runs
 from gramzoo.structures.structure import Relaxable
 
 _OVERSHOOT = 1.8
@@ -19,9 +20,15 @@ def frank_wolfe_step(observation: Observation, curvature: float, point: Floats) 
     assert isinstance(structure, Relaxable)
     ((name, potentials),) = observation.potentials.items()
     gradient = np.empty_like(point)
-    objective = _linearise(potentials, curvature, point, gradient)
+    values = map_cells(
+        lambda parts: _linearise(potentials[parts], curvature, point[parts], gradient[parts]), len(point)
+    )
     corner = structure.count(structure.best({name: gradient})[1])[name]
-    return objective, _line_search(structure.part_offsets, gradient, curvature, corner, point)
+    offsets = structure.part_offsets
+    gaps = map_runs(
+        lambda first, end: _line_search(offsets[first : end + 1], gradient, curvature, corner, point), offsets
+    )
+    return sum(values), sum(gaps)
 
 
 @bare_kernel

@@ -5,20 +5,27 @@ crossed with the arc's signed length. The root is a word with a tag of its own, 
 """
 
 import numpy as np
-from scipy import sparse
 
 from gramzoo.corpora import Vocabulary
 from gramzoo.models.parser import Tagged
 from gramzoo.structures.compiled import Ints, bare_kernel, inlined
+from gramzoo.structures.indicators import Indicators
+from gramzoo.structures.long_vectors import map_cells, map_runs
+from gramzoo.structures.ragged import offsets_of
 
 FARTHEST = 10
-_TEMPLATES = 7
+_TEMPLATES, _PAIR = 7, 2
 
 
 def feature_codes(tagged: Tagged, tags: Vocabulary) -> Ints:
     """For each arc and template, the feature's number among all that the tag set allows."""
-    codes = np.empty((int((tagged.lengths**2).sum()), _TEMPLATES), np.int32)
-    _fill_codes(tagged.lengths, tags.encode(tagged.tags), _symbols(tags), codes)
+    words, arcs, numbers = offsets_of(tagged.lengths), offsets_of(tagged.lengths**2), tags.encode(tagged.tags)
+    codes = np.empty((arcs[-1], _TEMPLATES), np.int32)
+
+    def fill(first: int, end: int) -> None:
+        _fill_codes(tagged.lengths[first:end], numbers[words[first] :], _symbols(tags), codes[arcs[first] :])
+
+    map_runs(fill, arcs)
     return codes
 
 
@@ -34,19 +41,30 @@ def occurring(tags: Vocabulary, *codes: Ints) -> Ints:
     """The sorted codes that occur. Only those get a weight."""
     seen = np.zeros(_all_codes(tags), bool)
     for table in codes:
-        seen[table] = True
+        _mark(table, seen)
     return np.flatnonzero(seen)
 
 
-def feature_matrix(codes: Ints, features: Ints, tags: Vocabulary) -> sparse.csr_array:
-    """X, with a row for each arc and a column for each of ``features``. Other codes are left out."""
-    numbers = np.zeros(_all_codes(tags), np.int32)
-    numbers[features] = np.arange(1, len(features) + 1)
-    columns = numbers[codes].ravel()
-    present = (columns > 0).astype(np.float64)
-    np.subtract(columns, 1, out=columns, where=columns > 0)
-    starts = np.arange(0, codes.size + 1, _TEMPLATES, dtype=np.int32 if codes.size < 2**31 else np.int64)
-    return sparse.csr_array((present, columns, starts), shape=(len(codes), len(features)))
+def feature_matrix(codes: Ints, features: Ints, tags: Vocabulary) -> Indicators:
+    """X, with a row for each arc and a column for each of ``features``, made in the memory of ``codes``."""
+    numbers = np.full(_all_codes(tags), len(features), np.int32)
+    numbers[features] = np.arange(len(features))
+    map_cells(lambda arcs: _renumber(codes[arcs], numbers), len(codes))
+    return Indicators(codes, len(features), key=_PAIR)
+
+
+@bare_kernel
+def _mark(codes: Ints, seen: np.ndarray) -> None:
+    for arc in range(len(codes)):
+        for template in range(_TEMPLATES):
+            seen[codes[arc, template]] = True
+
+
+@bare_kernel
+def _renumber(codes: Ints, numbers: Ints) -> None:
+    for arc in range(len(codes)):
+        for template in range(_TEMPLATES):
+            codes[arc, template] = numbers[codes[arc, template]]
 
 
 @inlined

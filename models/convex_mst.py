@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
-from scipy import sparse
 
 from gramzoo.corpora import Corpus
 from gramzoo.corpora.heads import coarsened
@@ -18,6 +17,7 @@ from gramzoo.programs.model import Counts, require_choice, require_positive
 from gramzoo.programs.sites import Values
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency import NonProjective, Projective
+from gramzoo.structures.indicators import Indicators
 
 Regularizer = Literal["weights", "edges", "trees"]
 
@@ -36,7 +36,7 @@ class Language:
     """One language's candidate arcs."""
 
     trees: Projective | NonProjective
-    features: sparse.csr_array
+    features: Indicators
     bonuses: Floats
     distances: Ints
     words: int
@@ -63,7 +63,7 @@ class ConvexMST(GuidedParser[Features, Languages]):
 
     Coordinate descent lets y range over the convex hull of trees, which makes the problem convex (Grave and
     Elhadad 2015). Other methods keep whole trees, under the density exp(-words x energy / temperature). The
-    variant "guided" adds the biases for short arcs and for function words as leaves to the rules' bonus.
+    variants "graded" and "guided" add their other biases to the rules' bonus.
 
     With tagged text of a ``source`` language, a ``regularizer`` of some ``strength`` pulls the two models'
     weights, arc scores or trees together (Jiang, Han and Tu 2019). The source is fitted first and then held
@@ -85,7 +85,7 @@ class ConvexMST(GuidedParser[Features, Languages]):
     joint: bool = False
 
     inventory_type = Features
-    variant_biases = {"guided": (0.3, 0.01, 1.0), "paper": (0.1, 0.0, 0.0)}  # noqa: RUF012
+    variant_biases = {"graded": (0.6, 0.012, 0.4, 0.6, 0.4), "guided": (0.3, 0.01, 1.0), "paper": (0.1, 0.0, 0.0)}  # noqa: RUF012
 
     def program(self, p: Namespace, languages: Languages) -> None:
         target, source = languages.target, languages.source
@@ -152,21 +152,22 @@ class ConvexMST(GuidedParser[Features, Languages]):
         return False
 
     def prepare(self, corpus: Corpus) -> tuple[Features, Languages]:
-        corpora = [corpus] if self.source is None else [corpus, self.usable(in_tags_of(self.source, corpus))]
+        source = None if self.source is None else self.usable(in_tags_of(self.source, corpus))
         examples = self.read_examples(corpus, self.projective)
-        corpora += [examples.corpus] if examples else []
+        corpora = [each for each in (corpus, source, examples.corpus if examples else None) if each is not None]
         texts, tags = [Tagged.of(each) for each in corpora], training_tags(*corpora)
         codes = [feature_codes(tagged, tags) for tagged in texts]
-        use = examples.use if examples else None
-        features = Features(tags, *self.choose_guidance(corpus), occurring(tags, *codes), examples=use)
-        target, *sources = (self._language(features, *pair) for pair in zip(texts, codes, strict=True))
+        order, use = self.estimate_order(texts[0]), examples.use if examples else None
+        features = Features(tags, *self.choose_guidance(corpus), occurring(tags, *codes), order=order, examples=use)
+        target = self._language(features, texts[0], codes[0])
         if examples:
-            labelled = sources.pop()
+            labelled = self._language(features, texts[-1], codes[-1])
             trees = labelled.trees.with_offsets(examples.offsets)
             target = replace(target, examples=replace(labelled, trees=trees, weight=examples.use.weight))
-        if not sources:
+        if source is None:
             return features, Languages(target)
-        return features, Languages(target, sources[0]) if self.joint else Languages(sources[0], waiting=target)
+        other = self._language(replace(features, order=self.estimate_order(texts[1])), texts[1], codes[1])
+        return features, Languages(target, other) if self.joint else Languages(other, waiting=target)
 
     def revise(self, data: Languages, values: Values) -> Languages | None:
         return Languages(data.waiting, data.target, values["weights"]) if data.waiting else None

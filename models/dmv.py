@@ -32,7 +32,7 @@ class DMV(GuidedParser[Guidance, Text]):
     knowing only whether it has one there already, and draws that dependent's tag (Klein and Manning 2004).
 
     ``concentration`` is the total of each row's uniform Dirichlet prior. The variant "paper" is that story alone.
-    "guided" multiplies in the biases, which are log-weights, so it is no longer a distribution over text.
+    "graded" and "guided" multiply in the biases, which are log-weights, so they are no distributions over text.
 
     >>> from gramzoo.corpora.synthetic import synthetic
     >>> from gramzoo.inference import fit
@@ -44,7 +44,7 @@ class DMV(GuidedParser[Guidance, Text]):
     concentration: float = 1.0
 
     inventory_type = Guidance
-    variant_biases = {"guided": (3.0, 0.3, 10.0), "paper": (0.0, 0.0, 0.0)}  # noqa: RUF012
+    variant_biases = {"graded": (4.0, 0.2, 3.0, 4.0, 3.0), "guided": (3.0, 0.3, 10.0), "paper": (0.0, 0.0, 0.0)}  # noqa: RUF012
 
     def program(self, p: Namespace, trees: Text) -> None:
         uniform = {name: np.full(shape, 1 / shape[-1]) for name, shape in trees.shapes.items()}
@@ -71,7 +71,8 @@ class DMV(GuidedParser[Guidance, Text]):
     def prepare(self, corpus: Corpus) -> tuple[Guidance, Text]:
         tagged, examples = Tagged.of(corpus), self.read_examples(corpus)
         tags = training_tags(corpus, examples.corpus) if examples else training_tags(corpus)
-        guidance = Guidance(tags, *self.choose_guidance(corpus), examples=examples.use if examples else None)
+        order, use = self.estimate_order(tagged), examples.use if examples else None
+        guidance = Guidance(tags, *self.choose_guidance(corpus), order=order, examples=use)
         trees = self._trees(guidance, tagged)
         if examples:
             weight = examples.use.weight

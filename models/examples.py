@@ -26,7 +26,7 @@ class ExampleUse:
 
     def __str__(self) -> str:
         freed = f" {self.freed:,} more cross other arcs or are further roots, and count as unknown." * bool(self.freed)
-        return f"Labelled: {self.heads:,} heads in {self.sentences:,} sentences, of weight {self.weight:.3g}.{freed}"
+        return f"Labelled: {self.heads:,} heads in {self.sentences:,} sentences, of weight {self.weight:.4g}.{freed}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +40,10 @@ class Examples:
     use: ExampleUse
 
     @classmethod
-    def of(cls, labelled: Corpus, text: Corpus, weight: float | None = None, projective: bool = True) -> Self:
-        """By default the examples together weigh as much as the text, and each at least as much as a sentence of it.
+    def of(
+        cls, labelled: Corpus, text: Corpus, weight: float | None = None, projective: bool = True, share: float = 1.0
+    ) -> Self:
+        """Without a ``weight``, the examples together weigh ``share`` times the text, and each counts at least once.
 
         Where no single-rooted tree of the wanted kind has all of a sentence's heads, the most that one has are kept.
 
@@ -65,6 +67,6 @@ class Examples:
         closest = (Projective if projective else NonProjective)(tagged.lengths).best({"arcs": 1.0 * annotated})[1]
         kept = annotated[arc_cells(tagged.lengths, closest)]
 
-        weight = max(1.0, np.count_nonzero(is_word(text)) / len(heads)) if weight is None else weight
+        weight = max(1.0, share * np.count_nonzero(is_word(text)) / len(heads)) if weight is None else weight
         use = ExampleUse(len(corpus), int(kept.sum()), int(annotated.sum() - kept.sum()), float(weight))
         return cls(corpus, tagged, np.where(kept[dependents] & ~annotated, -np.inf, 0.0), use)

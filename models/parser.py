@@ -8,13 +8,14 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 
 from gramzoo.corpora import Column, Corpus, Vocabulary
-from gramzoo.corpora.heads import is_word, kept_offsets, restore_words, upos, with_heads, word_counts
+from gramzoo.corpora.heads import Mask, firsts, is_word, kept_offsets, restore_words, upos, with_heads, word_counts
 from gramzoo.corpora.rules import Rules
 from gramzoo.corpora.tagsets import PUNCTUATION, UNIVERSAL, describe_tags, family
 from gramzoo.corpora.vocabulary import BLANK
 from gramzoo.programs.model import Data, Dimensions, Model
-from gramzoo.structures.compiled import Floats, Ints
-from gramzoo.structures.dependency import arc_words
+from gramzoo.structures.compiled import Floats, Ints, bare_kernel
+from gramzoo.structures.dependency import arc_lengths, arc_words
+from gramzoo.structures.ragged import offsets_of
 
 MOST_TAGS = 100
 _FEW_WORDS = 30
@@ -41,6 +42,8 @@ class Tagged:
 
     tags: Column
     lengths: Ints
+    opens: Mask
+    """Whether each word begins its sentence or follows punctuation."""
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Tagged":
@@ -51,7 +54,14 @@ class Tagged:
                 f"{corpus.locate(corpus.offsets[sentence])}: this sentence has {lengths[sentence]:,} words, and "
                 f"the limit is {LONGEST_SENTENCE:,}; split it"
             )
-        return cls(Column(tags.types, tags.ids[kept]), lengths)
+        opens = np.roll(~kept, 1)
+        opens[corpus.offsets[:-1][corpus.lengths > 0]] = True
+        return cls(Column(tags.types, tags.ids[kept]), lengths, opens[kept])
+
+    @property
+    def starts(self) -> Mask:
+        """Whether each word begins its sentence."""
+        return firsts(offsets_of(self.lengths)) == np.arange(len(self.opens))
 
     @cached_property
     def arcs(self) -> tuple[Ints, Ints]:
@@ -60,17 +70,28 @@ class Tagged:
 
     @property
     def distances(self) -> Ints:
-        return np.abs(self.arcs[0] - self.arcs[1])
+        return arc_lengths(self.lengths)
 
     def by_tags(self, table: np.ndarray) -> Floats:
         """Look each candidate arc up in a [head, dependent] table over ``tags.types``, whose last row is the root's."""
-        heads, dependents = self.arcs
-        rows = np.where(heads == dependents, -1, self.tags.ids[heads])
-        return table.astype(np.float64)[rows, self.tags.ids[dependents]]
+        scores = np.empty(int((self.lengths**2).sum()))
+        _look_up(self.lengths, self.tags.ids.astype(np.int64), np.array(table, np.float64, order="C"), scores)
+        return scores
 
     def matches(self, rules: Rules) -> Floats:
         """One for each candidate arc that is a rule, else zero."""
         return self.by_tags(rules.table(self.tags.types))
+
+
+@bare_kernel
+def _look_up(lengths: Ints, tags: Ints, table: Floats, scores: Floats) -> None:
+    first, cell = 0, 0
+    for length in lengths:
+        for head in range(first, first + length):
+            for word in range(first, first + length):
+                scores[cell] = table[-1 if head == word else tags[head], tags[word]]
+                cell += 1
+        first += length
 
 
 Tags = TypeVar("Tags", bound=TagSet)

@@ -4,19 +4,21 @@ An energy is written with symbols, as on paper. Closing it turns the terms into 
 analyses y is zeros and ones, so |y - m|^2 = (1 - 2m).y + |m|^2, which is a potential and a factor.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from gramzoo.structures.compiled import Floats
+from gramzoo.structures.long_vectors import combination
 from gramzoo.structures.structure import Structure
 
 if TYPE_CHECKING:
     from gramzoo.programs.namespace import Array, Namespace
 
 Matrix = Any
-"""A NumPy or SciPy sparse matrix."""
+"""A NumPy or SciPy sparse matrix, or ``Indicators``."""
 
 
 class Part(NamedTuple):
@@ -134,24 +136,33 @@ class Energy:
         return 2 * self.scale * sum(term.coefficient for term in terms)
 
     def close(self) -> None:
-        potentials = {name: -self.curvature(name) / 2 for name in self.latents}
+        multiples: dict[str, list[tuple[float, Array]]] = {name: [] for name in self.latents}
         for name, term in self.terms.items():
             weight, vector = self.scale * term.coefficient, self._evaluate(term.vector)
             if term.quadratic:
                 self.p.factor(name, -weight * (vector @ vector))
             if term.latent is not None:
-                potentials[term.latent] += (2 * weight if term.quadratic else -weight) * vector
+                multiples[term.latent].append((2 * weight if term.quadratic else -weight, vector))
         for name, (structure, potential) in self.latents.items():
-            self.p.observe(name, structure, **{potential: potentials[name]})
+            self.p.observe(name, structure, **{potential: _combined(-self.curvature(name) / 2, multiples[name])})
         del self.p  # A trace keeps its energies, and a cycle would hold every step's arrays until a full collection.
         self._products.clear()
 
     def _evaluate(self, vector: Affine) -> "Array":
-        total = self.p.array(vector.constant)
+        has_constant = np.ndim(vector.constant) or vector.constant or not vector.parts
+        terms = [self.p.array(vector.constant)] if has_constant else []
         for sign, matrix, weights in vector.parts:
             key = id(matrix), weights
             if key not in self._products:
                 value = self.values[weights]
                 self._products[key] = value if matrix is None else self.p.product(matrix, value)
-            total = total + self._products[key] if sign > 0 else total - self._products[key]
-        return total
+            terms.append(self._products[key] if sign > 0 else -self._products[key])
+        return sum(terms[1:], terms[0])
+
+
+def _combined(constant: float, multiples: Sequence[tuple[float, "Array"]]) -> "Array":
+    """A constant plus multiples of vectors: by a kernel if they are NumPy's, else by their own library."""
+    shapes = {vector.shape if isinstance(vector, np.ndarray) else () for _, vector in multiples}
+    if [len(shape) for shape in shapes] == [1]:
+        return combination(constant, multiples)
+    return sum((factor * vector for factor, vector in multiples), constant)

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from gramzoo.inference.blocks.block import Block, Guide
+from gramzoo.inference.blocks.factorisation import Factorisation
 from gramzoo.programs.energy import Energy, Matrix, Term
 from gramzoo.programs.model import Counts
 from gramzoo.programs.sites import Values, Weights
 from gramzoo.programs.tracing import Trace
 from gramzoo.structures.compiled import Floats
+from gramzoo.structures.indicators import Indicators
 
 
 class _Regression(NamedTuple):
@@ -20,6 +21,10 @@ class _Regression(NamedTuple):
     term: Term
     precision: float
     size: int
+
+
+def _gram(left: Matrix, right: Matrix) -> sparse.csc_array:
+    return left.gram() if left is right and isinstance(left, Indicators) else sparse.csc_array(left.T @ right)
 
 
 class QuadraticBlock(Block):
@@ -36,10 +41,10 @@ class QuadraticBlock(Block):
         ]
         precision = self._precision()
         self._diagonal = precision.diagonal()
-        self._factors = splu(precision, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True})
+        self._factors = Factorisation(precision)
 
     def _matrix(self, matrix: Matrix | None, weights: str) -> Matrix:
-        return sparse.eye_array(self._sites[weights].shape[0]) if matrix is None else matrix
+        return sparse.eye_array(self._sites[weights].shape[0], format="csc") if matrix is None else matrix
 
     def _precision(self) -> Matrix:
         blocks = {(name, name): site.precision * self._matrix(None, name) for name, site in self._sites.items()}
@@ -49,14 +54,14 @@ class QuadraticBlock(Block):
                 for right in term.vector.parts:
                     key = id(left.matrix), id(right.matrix), left.weights if left.matrix is None else ""
                     if key not in grams:
-                        grams[key] = sparse.csc_array(self._matrix(*left[1:]).T @ self._matrix(*right[1:]))
+                        grams[key] = _gram(self._matrix(*left[1:]), self._matrix(*right[1:]))
                     place, gram = (
                         (left.weights, right.weights),
                         precision * left.sign * right.sign * grams[key],
                     )
                     blocks[place] = blocks[place] + gram if place in blocks else gram
         grid = [[blocks.get((row, column)) for column in self.names] for row in self.names]
-        return sparse.block_array(grid, format="csc")
+        return sparse.block_array(grid, format="csc") if len(grid) > 1 else sparse.csc_array(grid[0][0])
 
     def _solve(self, counts: Counts, random: np.random.Generator | None = None) -> Values:
         """The mean or, by adding to each term the noise that it stands for, an exact draw."""

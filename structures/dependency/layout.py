@@ -120,8 +120,20 @@ def arc_lengths(lengths: ArrayLike) -> Ints:
     >>> arc_lengths([3])
     array([0, 1, 2, 1, 0, 1, 2, 1, 0])
     """
-    heads, dependents = arc_words(lengths)
-    return np.abs(heads - dependents)
+    layout = Layout(lengths)
+    distances = np.empty(layout.cells, np.int64)
+    _fill_distances(layout.lengths, distances)
+    return distances
+
+
+@kernel
+def _fill_distances(lengths: Ints, distances: Ints) -> None:
+    cell = 0
+    for length in lengths:
+        for head in range(length):
+            for word in range(length):
+                distances[cell] = abs(head - word)
+                cell += 1
 
 
 def arc_cells(lengths: ArrayLike, assignment: ArrayLike) -> Ints:

@@ -5,12 +5,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gramzoo.structures.compiled import Floats, Ints, kernel
+from gramzoo.structures.compiled import Floats, Ints, bare_kernel, kernel
 from gramzoo.structures.dependency.eisner import Eisner
 from gramzoo.structures.dependency.first_order import Trees
 from gramzoo.structures.dependency.grammar import CONTINUE, LEFT, RIGHT, STOP
 from gramzoo.structures.dependency.layout import as_integers, as_scores
 from gramzoo.structures.dependency.queries import BEST, MARGINALS, Answer
+from gramzoo.structures.long_vectors import map_runs
 from gramzoo.structures.structure import Tables
 
 
@@ -76,12 +77,22 @@ class Valence(Trees):
             offsets=self._offsets_of(sentences),
         )
 
+    def _arc_scores(self, root: Floats, attach: Floats) -> Floats:
+        words, cells, arcs = self.layout.word_starts, self.layout.cell_starts, np.empty(self.layout.cells)
+
+        def score(first: int, end: int) -> None:
+            own = slice(cells[first], cells[end])
+            arcs[own] = 0.0 if self.offsets is None else self.offsets[own]
+            _add_arc_scores(words[first : end + 1], self.classes, root, attach, arcs[own])
+
+        map_runs(score, cells)
+        return arcs
+
     def _answer(self, query: int, potentials: Tables, random: np.random.Generator | None = None) -> Answer:
         if potentials.keys() != self.shapes.keys():
             raise ValueError(f"the potentials must be {list(self.shapes)}, not {list(potentials)}")
         tables = {name: as_scores(potentials[name], shape, name) for name, shape in self.shapes.items()}
-        arcs = np.zeros(self.layout.cells) if self.offsets is None else self.offsets.copy()
-        _add_arc_scores(self.layout.word_starts, self.classes, tables["root"], tables["attach"], arcs)
+        arcs = self._arc_scores(tables["root"], tables["attach"])
         # Each word uses one size, so a class's largest can come off. Factors under one let the sums stay scaled.
         peaks = tables["size"].max(axis=(1, 2), initial=0.0) if self.sizes else np.zeros(self.class_count)
         tables["size"] = tables.get("size", 0.0) - peaks[:, None, None]
@@ -102,7 +113,17 @@ class Valence(Trees):
         answer = self._answer(MARGINALS, potentials)
         counts = {name: np.zeros(self.shapes[name]) for name in ("root", "attach")}
         lengths = np.empty(len(self))
-        _tally_arcs(self.layout.word_starts, self.classes, answer.marginals, counts["root"], counts["attach"], lengths)
+        words, cells = self.layout.word_starts, self.layout.cell_starts
+
+        def tally(first: int, end: int) -> Tables:
+            own = {name: np.zeros_like(table) for name, table in counts.items()}
+            marginals = answer.marginals[cells[first] :]
+            _tally_arcs(words[first : end + 1], self.classes, marginals, own["root"], own["attach"], lengths[first:end])
+            return own
+
+        for part in map_runs(tally, cells):
+            for name, table in part.items():
+                counts[name] += table
         columns = np.split(answer.factor_counts, [4 * self.valences], axis=1)
         for name, table in zip(("decision", "size"), columns, strict=True):
             if name in self.shapes:
@@ -117,19 +138,22 @@ class Valence(Trees):
         return {name: counts[name] for name in self.shapes}
 
 
-@kernel
+@bare_kernel
 def _add_arc_scores(word_starts: Ints, classes: Ints, root: Floats, attach: Floats, arcs: Floats) -> None:
     cell = 0
     for sentence in range(len(word_starts) - 1):
         start, end = word_starts[sentence], word_starts[sentence + 1]
         for head in range(start, end):
-            for word in range(start, end):
-                side = RIGHT if word > head else LEFT
-                arcs[cell] += root[classes[word]] if word == head else attach[classes[head], side, classes[word]]
-                cell += 1
+            left, right = attach[classes[head], LEFT], attach[classes[head], RIGHT]
+            for word in range(start, head):
+                arcs[np.uintp(cell + word - start)] += left[np.uintp(classes[np.uintp(word)])]
+            arcs[cell + head - start] += root[classes[head]]
+            for word in range(head + 1, end):
+                arcs[np.uintp(cell + word - start)] += right[np.uintp(classes[np.uintp(word)])]
+            cell += end - start
 
 
-@kernel
+@bare_kernel
 def _tally_arcs(
     word_starts: Ints, classes: Ints, marginals: Floats, root: Floats, attach: Floats, lengths: Floats
 ) -> None:
@@ -138,13 +162,14 @@ def _tally_arcs(
         start, end = word_starts[sentence], word_starts[sentence + 1]
         distance = 0.0
         for head in range(start, end):
-            for word in range(start, end):
-                if word == head:
-                    root[classes[word]] += marginals[cell]
-                else:
-                    attach[classes[head], RIGHT if word > head else LEFT, classes[word]] += marginals[cell]
-                distance += marginals[cell] * abs(word - head)
-                cell += 1
+            root[classes[head]] += marginals[cell + head - start]
+            for side, first, last in ((LEFT, start, head), (RIGHT, head + 1, end)):
+                totals = attach[classes[head], side]
+                for word in range(first, last):
+                    marginal = marginals[np.uintp(cell + word - start)]
+                    totals[np.uintp(classes[np.uintp(word)])] += marginal
+                    distance += marginal * abs(word - head)
+            cell += end - start
         lengths[sentence] = distance
 
 

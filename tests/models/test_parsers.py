@@ -91,6 +91,10 @@ def test_wrong_tags_are_refused(model):
         (lambda: fit(model(), Corpus.joined([CORPUS, udt])), "mixes UD tags"),
         (lambda: fit(model(), tagged("NOUN VERB", "_ _")), "sentence 2: this sentence has no tags"),
         (lambda: fit(model(), tagged("NOUN " * 1501)), "limit is 1,500"),
+        (
+            lambda: fit(model(), CORPUS, steps=1).predict(tagged("VERB", "NOUN " * 10**5)),
+            "sentence 2: .* 100,000 words",
+        ),
     ]:
         with pytest.raises(ValueError, match=message):
             attempt()
@@ -99,8 +103,8 @@ def test_wrong_tags_are_refused(model):
 
 
 def test_changing_the_variant_changes_the_biases():
-    assert replace(DMV(), variant="paper").biases == (0, 0, 0)
-    assert replace(DMV(variant="paper", length_bias=2), rules="ud").biases == (3, 2, 0)
+    assert replace(DMV(), variant="paper").biases == (0, 0, 0, 0, 0)
+    assert replace(DMV(variant="paper", length_bias=2), rules="ud").biases == (3, 2, 0, 0, 0)
 
 
 def story_probability(tags, heads, tables):
