@@ -29,6 +29,17 @@ def selective_sharing(
             help="State a feature, such as adposition=Postpositions; all=unknown infers all six. Repeatable.",
         ),
     ] = None,
+    labelled: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Tagged sentences of TRAIN's language with heads; HEAD _ where unknown."),
+    ] = None,
+    generative_share: Annotated[
+        float | None, Option(help="product: the generative model's exponent; the discriminative one has the rest of 1.")
+    ] = None,
+    arc_features: Annotated[
+        list[str] | None,
+        Option(metavar="GROUP", help="product: only these of basic, between, context, habits, words. Repeatable."),
+    ] = None,
     latent_features: Annotated[int | None, Option(help="How many binary features latent typology has.")] = None,
     sources_only: Annotated[bool, Option("--sources-only", help="Learn nothing from TRAIN but its tag set.")] = False,
     length_factor: Annotated[
@@ -38,9 +49,13 @@ def selective_sharing(
         float | None, Option(help="em, svi: the most that arcs may average; by default as in the sources, 0 for none.")
     ] = None,
     most_dependents: Annotated[int | None, Option(help="The most dependents that a head may take.")] = None,
-    precision: Annotated[float | None, Option(help="The precision of the weights' Normal prior.")] = None,
+    precision: Annotated[float | None, Option(help="The precision of the generative weights' Normal prior.")] = None,
 ) -> "Result":
-    """Parse a language that has no treebank, from its tagged text and other languages' trees."""
+    """Parse a language that has no treebank, from its tagged text and other languages' trees.
+
+    The default variant, product, multiplies the paper's model by a discriminative parser. --method fits the former;
+    the latter's weights are always a point estimate, by stochastic gradient on up to 100,000 words of the sources.
+    """
     from gramzoo.corpora import read
     from gramzoo.models.selective_sharing import SelectiveSharing
 
@@ -60,6 +75,9 @@ def selective_sharing(
         length_bound=length_bound,
         most_dependents=most_dependents,
         precision=precision,
+        examples=None if labelled is None else read(labelled),
+        generative_share=generative_share,
+        arc_features=tuple(arc_features) if arc_features else None,
     )
     sources = {code: read(*paths) for code, paths in files.items()}
     model = SelectiveSharing(

@@ -1,7 +1,8 @@
 """The experiment of Naseem, Barzilay and Globerson (2012): each of 17 languages is parsed from the other 16."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -20,6 +21,7 @@ from gramzoo.models.selective_sharing.mixture import SourceMixture
 
 LANGUAGES = ("ar", "eu", "bg", "ca", "zh", "cs", "nl", "en", "de", "el", "hu", "it", "ja", "pt", "es", "sv", "tr")
 NOT_INDO_EUROPEAN = ("ar", "eu", "zh", "hu", "ja", "tr")
+SYSTEMS = ("Observed", "Observed, no EM", "Inferred", "Latent", "None", "Transfer", "Mixture", "Supervised")
 LONGEST = 50
 
 Split = Literal["dev", "test"]
@@ -33,7 +35,7 @@ class Outcome:
     """Directed, by system."""
     described: WordOrder
     inferred: WordOrder
-    """The likeliest values when all six features are hidden."""
+    """The likeliest values when all six features are hidden, if that was tried."""
 
 
 @dataclass(frozen=True)
@@ -53,31 +55,39 @@ class Experiment:
     def can_score(self, code: str, split: Split) -> bool:
         return _file(self.folder, code, split) is not None
 
-    def run(self, code: str, split: Split = "test") -> Outcome:
-        text, gold = self.learning[code], _short(_needed(self.folder, code, split))
+    def model(self, code: str, **own: Any) -> SelectiveSharing:
+        """For a target, from all the other languages."""
         sources = {other: corpus for other, corpus in self.learning.items() if other != code}
-        wals = str(self.folder / "wals")
+        wals = str(self.folder / "wals") if own.get("typology", "observed") == "observed" else None
+        return SelectiveSharing(language=code, sources=sources, wals=wals, **self.settings, **own)
+
+    def run(self, code: str, split: Split = "test", systems: Sequence[str] = SYSTEMS, labelled: int = 0) -> Outcome:
+        """``labelled`` sentences of the text show their trees to selective sharing, and are never scored."""
+        text, gold = self.learning[code], _short(_needed(self.folder, code, split))
+        shown, hidden = np.split(np.random.default_rng(0).permutation(len(text)), [labelled])
+        examples, gold = text[shown] if labelled else None, gold[np.sort(hidden)] if gold.name == text.name else gold
+        sources = self.model(code).sources
+        mixture = SourceMixture(sources=sources, length_factor=self.settings.get("length_factor", True))
 
         def fitted(**own: Any) -> Result:
-            return fit(SelectiveSharing(language=code, sources=sources, **self.settings, **own), text, progress=False)
+            return fit(self.model(code, examples=examples, **own), text, progress=False)
 
-        hidden = fitted(wals=wals, features={code: {"all": UNKNOWN}})
-        mixture = SourceMixture(sources=sources, length_factor=self.settings.get("length_factor", True))
-        parses = {
-            "Observed": fitted(wals=wals).predict(gold),
-            "Observed, no EM": fitted(wals=wals, learn_from_text=False).predict(gold),
-            "Inferred": hidden.predict(gold),
-            "Latent": fitted(typology="latent").predict(gold),
-            "None": fitted(typology="none").predict(gold),
-            "Transfer": direct_transfer(list(sources.values()), gold),
-            "Mixture": fit(mixture, text, progress=False).predict(gold),
-            "Supervised": self._supervised(text, gold),
+        inferred = cache(lambda: fitted(features={code: {"all": UNKNOWN}}))
+        parsers: dict[str, Callable[[], Corpus]] = {
+            "Observed": lambda: fitted().predict(gold),
+            "Observed, no EM": lambda: fitted(learn_from_text=False).predict(gold),
+            "Inferred": lambda: inferred().predict(gold),
+            "Latent": lambda: fitted(typology="latent").predict(gold),
+            "None": lambda: fitted(typology="none").predict(gold),
+            "Transfer": lambda: direct_transfer(list(sources.values()), gold),
+            "Mixture": lambda: fit(mixture, text, progress=False).predict(gold),
+            "Supervised": lambda: self._supervised(text, gold),
         }
-        language = Atlas.read(wals).find(code)
+        language = Atlas.read(self.folder / "wals").find(code)
         return Outcome(
-            {system: score_heads(gold, parse).directed for system, parse in parses.items()},
+            {system: score_heads(gold, parsers[system]()).directed for system in systems},
             language.order if language else {},
-            {name: next(iter(values)) for name, values in word_order(hidden).items()},
+            _likeliest(inferred()) if "Inferred" in systems else {},
         )
 
     def _supervised(self, trees: Corpus, gold: Corpus) -> Corpus:
@@ -91,6 +101,10 @@ class Experiment:
             return parse(trees, gold)
         first, second = gold[: len(gold) // 2], gold[len(gold) // 2 :]
         return Corpus.joined([parse(second, first), parse(first, second)])
+
+
+def _likeliest(result: Result) -> WordOrder:
+    return {name: next(iter(values)) for name, values in word_order(result).items()}
 
 
 def _file(folder: Path, code: str, split: Split) -> Path | None:
@@ -119,12 +133,12 @@ def tables(outcomes: Mapping[str, Outcome]) -> str:
         for title, codes in groups.items()
         if codes
     ]
-    features = [_agreement(name, outcomes) for name in FEATURES]
-    return (
-        f"### Directed accuracy, sentences of up to {LONGEST} words\n\n{markdown(['', *systems], accuracies)}\n\n"
-        "### Word order inferred from tagged text, for languages with a dominant order\n\n"
-        + markdown(["Feature", "Right", "Commonest value", "Wrong"], features)
-    )
+    text = f"### Directed accuracy, sentences of up to {LONGEST} words\n\n{markdown(['', *systems], accuracies)}"
+    if "Inferred" in systems:
+        text += "\n\n### Word order inferred from tagged text, for languages with a dominant order\n\n" + markdown(
+            ["Feature", "Right", "Commonest value", "Wrong"], [_agreement(name, outcomes) for name in FEATURES]
+        )
+    return text
 
 
 def _agreement(name: str, outcomes: Mapping[str, Outcome]) -> list[str]:

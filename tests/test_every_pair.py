@@ -32,7 +32,7 @@ CASES = {
     # In this word order the rules leave much to learn. In English order they alone are as good as the model.
     "convex-mst": (ConvexMST(variant="paper"), TREEBANKS["eu"], accuracy_gain, 5),
     "selective-sharing": (
-        SelectiveSharing(language="tr", sources=others("tr"), typology="latent", latent_features=1),
+        SelectiveSharing(variant="paper", language="tr", sources=others("tr"), typology="latent", latent_features=1),
         TREEBANKS["tr"],
         accuracy_gain,
         20,

@@ -1,7 +1,7 @@
 """The selective-sharing parser."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -10,25 +10,36 @@ from scipy import special
 
 from gramzoo.corpora import Corpus
 from gramzoo.corpora.typology import UNKNOWN, stated_order
+from gramzoo.models.examples import Examples, ExampleUse
 from gramzoo.models.parser import Parser, Tagged, TagSet, familiar, training_tags
+from gramzoo.models.selective_sharing.contexts import Habits, Words
+from gramzoo.models.selective_sharing.discriminative import Lessons
+from gramzoo.models.selective_sharing.features import TEMPLATES, ArcFeatures
+from gramzoo.models.selective_sharing.product import ProductPredictor
 from gramzoo.models.selective_sharing.profiles import Profiles, Stated, check_codes, word_orders
 from gramzoo.models.selective_sharing.treebanks import Treebank, length_factor, source_treebanks, usual_length
 from gramzoo.models.tree_growth import grow_corpus, pick
 from gramzoo.programs import Defaults, Namespace
 from gramzoo.programs.model import Counts, Dimensions, require_choice, require_count, require_positive
+from gramzoo.programs.prediction import Predictor
+from gramzoo.programs.regression import Regression
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency import LEFT, RIGHT
 from gramzoo.structures.dependency.short_arcs import ShortArcs
-from gramzoo.structures.observed import Observed
+from gramzoo.structures.observed import Observed, Weighted
 
 Typology = Literal["observed", "latent", "none"]
 
 _LEFT_ONLY = np.array([[1.0], [0.0]])
 """Ordering features fire for the left side, so a weight is the log-odds that it adds to the left."""
 
+_ARC_WEIGHTS = "/arc weights"
 _LATENT_FEATURES = 4
+_GENERATIVE_SHARE = 0.2
+_MOST_CELLS = 2_000_000
+"""Of the table of directions by head, dependent and profile, which every gradient builds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +48,8 @@ class Languages(TagSet):
 
     names: tuple[str, ...]
     profiles: Profiles
+    habits: Habits | None = None
+    examples: ExampleUse | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +57,9 @@ class Evidence:
     languages: Languages
     text: ShortArcs
     treebanks: Observed | None = None
-    """Needed only for fitting."""
+    """This and the rest are needed only for fitting."""
+    examples: Weighted | None = None
+    lessons: Lessons | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +70,10 @@ class SelectiveSharing(Parser[Languages, Evidence]):
 
     The trees of the ``sources`` are observed. The text that is fitted is in ``language``, and its trees are latent.
 
+    That is the variant "paper". The default, "product", multiplies it when parsing by a discriminative parser that
+    sees the words around each arc, and shares its weights by the same typology. Under every method those weights are
+    a point estimate, by stochastic gradient.
+
     >>> from gramzoo.inference import fit
     >>> def phrases(*tags, head=(0, 0)):
     ...     return Corpus.from_tokens([tags] * 20, upos=[tags] * 20, head=[head] * 20)
@@ -64,6 +83,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
     [['0', '1']]
     """
 
+    variant: str = "product"
     language: str
     """An ISO 639 code, or ``wals:ID``."""
     sources: Mapping[str, Corpus]
@@ -73,6 +93,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
     features: Stated = field(default_factory=dict)
     """By language, values that override WALS's: ``{"ko": {"adposition": "Postpositions", "clause": "unknown"}}``."""
     latent_features: int | None = None
+    """By default 4."""
     learn_from_text: bool = True
     length_factor: bool = True
     """When parsing, weight each arc by one over its length. Text then has no likelihood."""
@@ -80,8 +101,15 @@ class SelectiveSharing(Parser[Languages, Evidence]):
     """Under EM and SVI, the most that the text's arcs may average; by default as in the sources, and 0 for no bound."""
     most_dependents: int = 8
     precision: float = 10.0
-    """Of the Normal prior on each weight."""
+    """Of the Normal prior on each weight of the generative model."""
+    examples: Corpus | None = None
+    """Sentences of the target language in which some or all heads are known."""
+    generative_share: float | None = None
+    """In the product, the generative model's exponent, by default 0.2. The discriminative parser has the rest of 1."""
+    arc_features: tuple[str, ...] | None = None
+    """The discriminative parser's groups of features; by default all, but "words" only with ``examples``."""
 
+    variants = ("product", "paper")
     inventory_type = Languages
 
     def program(self, p: Namespace, data: Evidence) -> None:
@@ -101,9 +129,17 @@ class SelectiveSharing(Parser[Languages, Evidence]):
 
         # The dependents on each side come in any order.
         total, log_orders = _sides(self.most_dependents)
-        p.observe("text", data.text, root=root, size=number[:, total] + p.array(log_orders), attach=attach[..., 0])
+        target = {"root": root, "size": number[:, total] + p.array(log_orders), "attach": attach[..., 0]}
+        p.observe("text", data.text, **target)
+        if data.examples:
+            p.observe("examples", data.examples, **target)
         if data.treebanks:
             p.observe("treebanks", data.treebanks, root=root, number=number, attach=attach[..., 1:])
+
+    def regressions(self, data: Evidence, values: Values, random: np.random.Generator) -> dict[str, Regression]:
+        """The discriminative parser takes each language's typology as the program has it."""
+        has = values["typology"] @ data.languages.profiles.has
+        return {_ARC_WEIGHTS: data.lessons.regression(has, random)} if data.lessons else {}
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -118,19 +154,45 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         for name, typology in (("wals", "observed"), ("features", "observed"), ("latent_features", "latent")):
             if getattr(self, name) not in (None, {}) and self.typology != typology:
                 raise ValueError(f"{name} is for the typology {typology}, not {self.typology}")
-        if self.typology == "latent":
-            if self.latent_features is None:
-                object.__setattr__(self, "latent_features", _LATENT_FEATURES)
+        if self.latent_features is not None:
             require_count("latent_features", self.latent_features, most=10)
         if self.length_bound and not 1 < self.length_bound <= 1000:
             raise ValueError(f"length_bound must be above 1 and at most 1000, or 0 for none, not {self.length_bound}")
         if not self.learn_from_text and (self.typology == "latent" or self.length_bound is not None):
             needy = "latent typology" if self.typology == "latent" else "a length bound"
             raise ValueError(f"{needy} works only by learning from the text")
+        if not isinstance(self.examples, Corpus | None):
+            raise ValueError("the examples must be a corpus; gramzoo.corpora.read makes one from a file")
+        self._check_product()
+
+    def _check_product(self) -> None:
+        for name in ("generative_share", "arc_features"):
+            if getattr(self, name) is not None and self.variant != "product":
+                raise ValueError(f"{name} is for the variant product, not {self.variant}")
+        if not (isinstance(self._share, int | float) and 0 <= self._share < 1):
+            raise ValueError(f"generative_share must be at least 0 and below 1, not {self._share!r}")
+        if self.arc_features is not None and (isinstance(self.arc_features, str) or not self.arc_features):
+            raise ValueError(f"arc_features must list some of {', '.join(TEMPLATES)}")
+        for group in self.arc_features or ():
+            require_choice("a group of arc features", group, list(TEMPLATES))
+            if group == "habits" and not self.learn_from_text:
+                raise ValueError("the arc features of habits work only by learning from the text")
+
+    @property
+    def _share(self) -> float:
+        return _GENERATIVE_SHARE if self.generative_share is None else self.generative_share
+
+    @property
+    def _groups(self) -> list[str]:
+        if self.arc_features:
+            return [group for group in TEMPLATES if group in self.arc_features]
+        useful = {"habits": self.learn_from_text, "words": self.examples is not None}
+        return [group for group in TEMPLATES if useful.get(group, True)]
 
     @property
     def defaults(self) -> Defaults:
-        return Defaults(method="em", steps={"em": 50, "cd": 50, "svi": 10, "gibbs": 200}, decoding="best")
+        steps = {"em": 50, "cd": 50, "svi": 10, "gibbs": 200}
+        return Defaults(method="em", steps=steps, decoding="best" if self.variant == "paper" else "marginal")
 
     def check_method(self, method: str) -> None:
         if self.length_bound and method not in ("em", "svi"):
@@ -143,7 +205,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
 
     @property
     def normalised(self) -> bool:
-        return True  # The length factor is only for parsing.
+        return True  # The length factor and the discriminative parser are only for parsing.
 
     @property
     def generative(self) -> bool:
@@ -153,10 +215,44 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         tagged, treebanks = Tagged.of(corpus), source_treebanks(self, self.sources, corpus)
         if not self.learn_from_text:
             tagged = Tagged.of(Corpus.from_tokens([[]]))
-        languages = Languages(training_tags(corpus, *self.sources.values()), *self._typology())
+        examples = None if self.examples is None else Examples.of(self.examples, corpus)
+        tags = training_tags(corpus, *self.sources.values(), *([examples.corpus] if examples else []))
+        product = self.variant == "product"
+        habits = Habits.of(Words(corpus, tags)) if product and "habits" in self._groups else None
+        languages = Languages(tags, *self._typology(), habits, examples.use if examples else None)
+        if languages.classes**2 * len(languages.profiles.has) > _MOST_CELLS:
+            raise ValueError(
+                f"{len(tags)} tags and {len(languages.profiles.has):,} possible word orders make too large a model; "
+                "use fewer tags, or fewer latent or unknown features"
+            )
         bound = usual_length(treebanks) if self.length_bound is None else self.length_bound or np.inf
-        text = self._trees(languages, tagged).within(bound)
-        return languages, Evidence(languages, text, self._observed(languages, treebanks))
+        return languages, Evidence(
+            languages,
+            self._trees(languages, tagged).within(bound),
+            self._observed(languages, treebanks),
+            self._labelled(languages, examples) if examples else None,
+            self._lessons(languages, corpus, examples) if product else None,
+        )
+
+    def _labelled(self, languages: Languages, examples: Examples) -> Weighted:
+        return Weighted(self._trees(languages, examples.tagged).with_offsets(examples.offsets), examples.use.weight)
+
+    def _lessons(self, languages: Languages, corpus: Corpus, examples: Examples | None) -> Lessons:
+        sources, text = list(map(self.usable, self.sources.values())), corpus if self.learn_from_text else None
+        return Lessons(
+            languages.tags, languages.profiles.traits, self._groups, sources, examples, text, languages.habits
+        )
+
+    def predictor(self, inventory: Languages, chains: Sequence[Values]) -> Predictor:
+        if self.variant == "paper":
+            return super().predictor(inventory, chains)
+        weights = np.mean([values[_ARC_WEIGHTS] for values in chains], axis=0)
+
+        def arc_scores(corpus: Corpus) -> Floats:
+            words = Words(corpus, inventory.tags)
+            return ArcFeatures(words, inventory.habits, self._groups, weights.shape[1]).scores(weights)
+
+        return ProductPredictor(self, inventory, chains, arc_scores, self._share)
 
     def encode(self, inventory: Languages, corpus: Corpus) -> Evidence:
         tagged = familiar(corpus, inventory.tags)
@@ -166,7 +262,8 @@ class SelectiveSharing(Parser[Languages, Evidence]):
     def _typology(self) -> tuple[tuple[str, ...], Profiles]:
         codes = (self.language, *self.sources)
         if self.typology != "observed":
-            return codes, Profiles.latent(len(codes), self.latent_features or 0)
+            latent = (self.latent_features or _LATENT_FEATURES) if self.typology == "latent" else 0
+            return codes, Profiles.latent(len(codes), latent)
         orders = word_orders(codes, self.features, self.wals)
         return tuple(orders), Profiles.observed(list(orders.values()))
 
@@ -213,8 +310,11 @@ class SelectiveSharing(Parser[Languages, Evidence]):
 
     def describe(self, inventory: Languages, values: Values) -> list[str]:
         target, *sources = inventory.names
+        product = f"Arc features: {', '.join(self._groups)}; a point estimate. Generative share: {self._share:g}."
         return [
             f"Target: {target}. Sources: {', '.join(sources)}.",
+            *([str(inventory.examples)] if inventory.examples else []),
+            *([product] if self.variant == "product" else []),
             *inventory.profiles.describe(values["typology"][0]),
         ]
 

@@ -58,7 +58,12 @@ def test_the_word_order_of_an_undescribed_language_and_the_weights_are_shown(gra
 
 
 @pytest.mark.parametrize(
-    "options", ["--typology latent --method gibbs", "--sources-only --method svi", "--sources-only --method gibbs"]
+    "options",
+    [
+        "--typology latent --method gibbs",
+        "--sources-only --method svi --labelled tr.conllu",
+        "--sources-only --method gibbs",
+    ],
 )
 def test_other_settings_are_saved_and_parse(gramzoo, options):
     gramzoo(f"{FIT} {options} --steps 4")
@@ -83,6 +88,11 @@ def test_other_settings_are_saved_and_parse(gramzoo, options):
         ("--typology latent --sources-only", "only by learning from the text"),
         ("--length-bound 2 --method gibbs", "length bound .* em or svi"),
         ("--length-bound 1", "length_bound must be above 1"),
+        ("--labelled headless.conllu", "headless.conllu has no"),
+        ("--variant paper --generative-share 0.5", "generative_share is for the variant product"),
+        ("--generative-share 1", "at least 0 and below 1"),
+        ("--arc-features all", "must be basic or between"),
+        ("--arc-features habits --sources-only", "only by learning from the text"),
         ("--max-length 1", "no sentences of at most 1 words"),
     ],
 )
@@ -100,6 +110,9 @@ def test_the_experiment_tabulates_every_system(gramzoo):
     header, _, row = (line.strip("| ").split(" | ") for line in shown.splitlines()[2:5])
     scores = dict(zip(header, map(float, row[1:]), strict=True))
     assert len(scores) == 8
-    assert scores["Supervised"] > scores["None"]
+    assert scores["Supervised"] > scores["Transfer"]
     assert "| adposition | 1 of 1 |" in shown
+    few = "reproduce selective-sharing . --language ar --source ja --system None --labelled"
+    assert gramzoo(f"{few} 20").splitlines()[2] == "|  | None |"
+    gramzoo(f"{few} 40", fails="only 40 sentences")
     gramzoo("reproduce selective-sharing .", fails="bg has no test.conllu")

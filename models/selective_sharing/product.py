@@ -1,0 +1,39 @@
+"""Parsing with the product of the discriminative parser and the generative one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from gramzoo.corpora import Corpus
+from gramzoo.programs.prediction import ProgramPredictor
+from gramzoo.programs.tracing import Observation
+from gramzoo.structures.compiled import Floats
+from gramzoo.structures.dependency import Valence
+
+
+@dataclass(frozen=True, eq=False)
+class ProductPredictor(ProgramPredictor):
+    """A tree scores ``share`` of its score under the program, and the rest of its arcs' discriminative scores."""
+
+    arc_scores: Callable[[Corpus], Floats]
+    share: float
+
+    def _observe(self, corpus: Corpus) -> list[Observation]:
+        observations = super()._observe(corpus)
+        trees = cast("Valence", observations[0].structure)
+        own = 0.0 if trees.offsets is None else trees.offsets
+        trees = trees.with_offsets(self.share * own + (1 - self.share) * self.arc_scores(corpus))
+        return [
+            replace(seen, structure=trees, potentials={key: self._scaled(own) for key, own in seen.potentials.items()})
+            for seen in observations
+        ]
+
+    def _scaled(self, table: Floats) -> Floats:
+        """What is forbidden stays so, even at a share of zero."""
+        return np.multiply(self.share, table, out=table.copy(), where=np.isfinite(table))
+
+    def log_likelihood(self, corpus: Corpus) -> Floats:
+        """The discriminative parser is conditional on the text, so only the program has a say."""
+        return ProgramPredictor(self.model, self.inventory, self.chains).log_likelihood(corpus)
