@@ -26,6 +26,7 @@ from gramzoo.structures.fragments.refined import cells_among, fragments_among
 
 _FRAGMENTS_SHOWN = 10
 _STATES, _MOST_STATES = 16, 64
+_SMALL_TREEBANK = 40_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +57,9 @@ class TSG(Model[Symbols, Derivations]):
     stop: float = 0.5
     children: float | None = None
     """The mean of the Poisson base; by default 2."""
-    siblings: int = 1
-    """How many children to its left, 0 or 1, a node made by binarisation remembers."""
+    siblings: int | None = None
+    """How many children to its left, 0 or 1, a node made by binarisation remembers. By default 1, but in ``refined``
+    0 for a treebank of under 40,000 words, which has seen too few rules to tell them apart so finely."""
     parents: bool = False
     """Whether each phrase's label includes its parent's."""
     rare: int = 1
@@ -81,13 +83,14 @@ class TSG(Model[Symbols, Derivations]):
         super().__post_init__()
         require_positive("concentration", self.concentration)
         require_chance("stop", self.stop)
-        require_choice("siblings", self.siblings, (0, 1))
         require_count("rare", self.rare, least=0)
         require_count("candidates", self.candidates, least=0)
         if self.states is not None:
             require_count("states", self.states, most=_MOST_STATES)
             if self.variant != "refined":
                 raise ValueError(f"the {self.variant} variant has no hidden states; the refined variant has")
+        if self.siblings is not None:
+            require_choice("siblings", self.siblings, (0, 1))
         if self.base is not None:
             require_choice("base", self.base, ("pcfg", "poisson"))
         if self.variant == "pcfg":
@@ -138,9 +141,6 @@ class TSG(Model[Symbols, Derivations]):
     def serialise(self, predicted: Corpus) -> str:
         return "".join(f"{line}\n" for line in _with_trees(predicted).lines())
 
-    def read_input(self, path: PathLike, format: str | None = None) -> Corpus:
-        return Corpus.joined(list(self.batches(path, format)))
-
     def corpus_of(self, sentences: Sentences) -> Corpus:
         if isinstance(sentences, Treebank):
             return TreeCorpus.of(sentences)
@@ -148,7 +148,9 @@ class TSG(Model[Symbols, Derivations]):
 
     def prepare(self, corpus: Corpus) -> tuple[Symbols, Derivations]:
         require_lengths(corpus, LONGEST_SENTENCE, self.unit)
-        binary = binarise(replace_rare_words(_with_trees(corpus).trees, self.rare), self.siblings, self.parents)
+        usual = int(self.variant != "refined" or corpus.size >= _SMALL_TREEBANK)
+        siblings = usual if self.siblings is None else self.siblings
+        binary = binarise(replace_rare_words(_with_trees(corpus).trees, self.rare), siblings, self.parents)
         trees, limit = RuleTrees.of(binary), 0 if self.variant == "pcfg" else self.candidates
         # The Poisson base all but never proposes a fragment that is not in the cache, so the start must supply them.
         initial_split = 0.5 if self._poisson else 1.0
@@ -165,7 +167,8 @@ class TSG(Model[Symbols, Derivations]):
             return FragmentParser(inventory, grammar)
         # States are numbered differently in each chain, so their counts are never pooled.
         counts = [cells_among(Cache.of("fragments", values).outcomes, rules) for values in chains]
-        return RefinedParser(inventory, grammar, self._states, [each for each in counts if len(each[0])])
+        learned = [each for each in counts if len(each[0])]
+        return RefinedParser(inventory, grammar, states=self._states, state_counts=learned)
 
     def labels(self, inventory: Symbols) -> Sequence[str]:
         return inventory.labels

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from gramzoo.programs.model import require_count
 from gramzoo.programs.prediction import Decoding, Predictor
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.fragments import Grammar, Parser, Parses, Preorder, Rules
-from gramzoo.structures.fragments.parser import Decoder
+from gramzoo.structures.fragments.parser import Blend, Decoder
 from gramzoo.structures.fragments.state_grammar import StateGrammar
 
 LONGEST_SENTENCE = 10_000
@@ -74,8 +74,8 @@ class FragmentParser(Predictor):
 
     symbols: Symbols
     grammar: Grammar
-
-    _marginal: ClassVar[Decoder] = "expected-rules"
+    decoder: Decoder = "expected-rules"
+    """What marginal decoding maximises."""
 
     @cached_property
     def _parser(self) -> Parser:
@@ -88,7 +88,7 @@ class FragmentParser(Predictor):
     def _parse(self, corpus: Corpus, decoding: Decoding) -> Parses:
         require_lengths(corpus, LONGEST_SENTENCE, "words")
         encoded = self._encoder.encode([words for words in corpus.sentences() if words])
-        return self._parser.parse(encoded, "viterbi" if decoding == "best" else self._marginal)
+        return self._parser.parse(encoded, "viterbi" if decoding == "best" else self.decoder)
 
     def predict(self, corpus: Corpus, decoding: Decoding) -> TreeCorpus:
         words = corpus.column("form")
@@ -129,16 +129,18 @@ class FragmentParser(Predictor):
         return TreeCorpus.of(unbinarise(self.symbols.name(trees)))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class RefinedParser(FragmentParser):
     """The same for the refined variant, with the counts of hidden states from each chain that learned any."""
 
     states: int
     state_counts: Sequence[tuple[Ints, Floats]]
-
-    _marginal = "expected-brackets"
+    fragment_share: float = 1 / 3
+    """The weight of the fragments' posterior. The chains' grammars of states share the rest."""
+    decoder: Decoder = "expected-brackets"
 
     @cached_property
     def _parser(self) -> Parser:
         refinements = [StateGrammar(self.grammar.rules, self.states, *counts) for counts in self.state_counts]
-        return Parser(self.grammar, _REFINED_PRUNING, refinements=refinements, brackets=self.symbols.brackets)
+        blend = Blend(refinements, self.fragment_share)
+        return Parser(self.grammar, _REFINED_PRUNING, blend=blend, brackets=self.symbols.brackets)

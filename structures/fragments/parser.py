@@ -41,8 +41,12 @@ _FOREST_EDGES = 1 << 19
 _UNSEEN_TAG = 1e-6
 _GOAL = np.zeros(1, dtype=np.int64)
 
-FRAGMENT_SHARE = 1 / 3
-"""The weight of the fragments' posterior, where it is averaged with those of grammars of hidden states."""
+
+class Blend(NamedTuple):
+    """Grammars of hidden states, whose mean posterior is averaged with that of the fragments, given its share."""
+
+    grammars: Sequence[StateGrammar] = ()
+    fragment_share: float = 1.0
 
 
 class Parses(NamedTuple):
@@ -61,8 +65,8 @@ class Parser:
 
     ``pruning`` is the PCFG posterior below which a rule over a span is dropped; 0 parses exactly, as long as the
     forest has under half a million edges. A known word may also take the tags of its class, as if it had been seen
-    ``smoothing`` more times as that class. The posteriors of ``refinements`` are averaged with the grammar's own.
-    ``brackets`` numbers the labels as they will be written, with -1 for those that will not; by default each is itself.
+    ``smoothing`` more times as that class. ``brackets`` numbers the labels as they will be written, with -1 for
+    those that will not; by default each is itself.
     """
 
     def __init__(
@@ -70,10 +74,10 @@ class Parser:
         grammar: Grammar,
         pruning: float = 1e-5,
         smoothing: float = 0.5,
-        refinements: Sequence[StateGrammar] = (),
+        blend: Blend | None = None,
         brackets: Ints | None = None,
     ) -> None:
-        self.grammar, self.pruning, self.smoothing, self.refinements = grammar, pruning, smoothing, refinements
+        self.grammar, self.pruning, self.smoothing, self.blend = grammar, pruning, smoothing, blend or Blend()
         self._rules = rules = grammar.rules
         self._brackets = np.arange(rules.labels) if brackets is None else brackets
         self._is_tag = np.isin(np.arange(rules.labels), rules.parents[rules.arities == 0])
@@ -185,7 +189,8 @@ class Parser:
         score, used = edge_posteriors(edges, weights, _GOAL)
         posteriors = sum_by(rows, used * applies_rule, len(forest))
         if refined := self._refined(forest, bottom_up, pcfg):
-            posteriors = FRAGMENT_SHARE * posteriors + (1 - FRAGMENT_SHARE) / len(refined) * sum(refined)
+            share = self.blend.fragment_share
+            posteriors = share * posteriors + (1 - share) / len(refined) * sum(refined)
         if decoder == "expected-rules":
             gains = rule_gains(spans, posteriors, words, self._rules)
         else:
@@ -194,9 +199,9 @@ class Parser:
 
     def _refined(self, forest: Ints, bottom_up: Ints, pcfg: Floats) -> list[Floats]:
         """The posteriors of the edges under each grammar of hidden states whose sums stay within floating point."""
-        if not self.refinements:
+        if not self.blend.grammars:
             return []
         sums = inside(bottom_up, pcfg, False)
         shares = np.exp(pcfg[::-1] + sums[forest[:, LEFT]] + sums[forest[:, RIGHT]] - sums[forest[:, HEAD]])
-        found = (refinement.posteriors(forest, shares) for refinement in self.refinements)
+        found = (grammar.posteriors(forest, shares) for grammar in self.blend.grammars)
         return [posteriors for posteriors in found if np.isfinite(posteriors).all()]

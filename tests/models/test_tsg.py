@@ -210,3 +210,12 @@ def test_a_sentence_over_the_limit_is_refused_unless_it_is_left_out():
         fit(TSG(), trees, steps=2)
     with pytest.raises(ValueError, match=message):
         fit(TSG(max_length=5), trees, steps=2).predict(trees)
+
+
+def test_bars_remember_a_sibling_unless_the_treebank_is_small():
+    def remembers(model, copies):
+        trees = parse_trees(f"(S {'(A a)' * 100})" * copies)
+        return "@S|A" in model.prepare(model.usable(trees))[0].labels
+
+    assert not remembers(TSG(), 399)
+    assert remembers(TSG(), 400) and remembers(TSG(siblings=1), 1) and remembers(TSG(variant="treebank"), 1)
