@@ -10,13 +10,14 @@ from gramzoo.corpora.vocabulary import BLANK, Column, Ints, spans
 
 _NOTE = "# gramzoo_"
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # The ID of a multiword token or an empty node.
-_WORD_ROW = re.compile(r"(?:[\s\ufeff]*+#.*\n)*+\s*1(?:-\d+)?\t(?:[^\t\n]*\t){5}")
+_WORD_ROW = re.compile(r"(?:[\s\ufeff]*+#.*\n)*+\s*1(?:-\d+)?(?:\t(?:[^\t\n]*\t){5}|(?: +\S+){8} +_ *\n)")
 _WORD_ID = re.compile(r"[ \ufeff]*[0-9]+ *\t")
 _KEY_BYTES = 8
 _KEY_MASKS = np.array([256**size - 1 for size in range(_KEY_BYTES)], np.uint64)
 
 
 def looks_like_conll(text: str) -> bool:
+    """Also with spaces in place of tabs, so that the mistake is named and the rows are not taken for sentences."""
     return _WORD_ROW.match(text) is not None
 
 
@@ -96,7 +97,7 @@ def parse(text: str, file: str, first_line: int = 1) -> Corpus:
         for first, (start, end) in zip(firsts.tolist(), spans, strict=True)
     ]
     notes = re.findall(rb"\n%b(\w+) = (.*)" % _NOTE.encode(), b"\n" + lines.content) if _NOTE in text else []
-    return Corpus(offsets, columns, origins, file, notes={key.decode(): note.decode() for key, note in notes})
+    return Corpus(offsets, columns, origins, file, notes={key.decode(): note.decode().strip() for key, note in notes})
 
 
 def _tidied(text: str, untidy: Ints, file: str, first_line: int) -> str:

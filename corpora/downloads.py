@@ -38,7 +38,7 @@ def download(address: str, ending: bytes = b"") -> bytes:
                 address, None, "file", folder, None, pooch.HTTPDownloader(timeout=_SECONDS_OF_SILENCE)
             )
         except requests.HTTPError as error:
-            status = error.response.status_code
+            status = getattr(error.response, "status_code", None)
             raise DownloadError(address, "there is no such file" if status == 404 else f"status {status}") from None
         except requests.exceptions.ChunkedEncodingError:
             raise DownloadError(address, "it was cut off") from None

@@ -22,9 +22,7 @@ LONGEST_STRETCH = 100_000_000
 
 _OPENING = 100_000
 _CONLL_EXTENSIONS = (".conllu", ".conll", ".conllx")
-_NUMBERED_ROWS = re.compile(
-    r"(?:\s*+#.*\n)*+\s*1[ \t].+\n2[ \t].+\n3[ \t]|(?:\s*+#.*\n)*+\s*1(?: +\S+){5} +\d+(?: +\S+){2} +_ *$", re.M
-)
+_NUMBERED_ROWS = re.compile(r"(?:\s*+#.*\n)*+\s*1[ \t].+\n2[ \t].+\n3[ \t]")
 
 
 class Reader(NamedTuple):
@@ -71,10 +69,11 @@ def read_batches(
     path: PathLike,
     format: str | None = None,
     tokenizer: Tokenizer | None = None,
-    size: int = BLOCK,
+    size: int | None = None,
     choose: Callable[[PathLike, str, str | None, Tokenizer | None], Reader] = reader_for,
 ) -> Iterator[Corpus]:
     """Read a file as corpora of about ``size`` characters each, so that it is never in memory whole."""
+    size = size or BLOCK
     blocks, opening = read_blocks(path, size), [""]
     while sum(map(len, opening)) < _OPENING and (block := next(blocks, "")):
         opening.append(block)

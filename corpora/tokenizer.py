@@ -41,6 +41,8 @@ class Tokenizer:
             raise ValueError(f"lines must be {' or '.join(get_args(Lines))}, not {self.lines!r}")
         if not isinstance(self.word_characters, str) or any(map(str.isspace, self.word_characters)):
             raise ValueError(f"give the word characters as one string with no spaces, not {self.word_characters!r}")
+        if re.search(r"[\ud800-\udfff]", self.word_characters):
+            raise ValueError("the word characters were garbled on the command line; use a UTF-8 locale")
 
     def __call__(self, text: str) -> list[list[str]]:
         """The words of each sentence."""

@@ -45,7 +45,8 @@ def score_tags(
         gold_column, predicted_column = column or "upos", "xpos"
     else:
         in_upos = set(predicted.column("upos").used()) - {BLANK}
-        gold_column = predicted_column = column or note or ("upos" if in_upos else "xpos")
+        usual = note if note in ("upos", "xpos") else "upos" if in_upos else "xpos"
+        gold_column = predicted_column = column or usual
     columns = filled(gold, gold_column), filled(predicted, predicted_column)
     if gold_column == "upos":
         columns = upos(gold), columns[1] if induced else upos(predicted)

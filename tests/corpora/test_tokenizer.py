@@ -70,5 +70,7 @@ def test_composed_and_decomposed_text_divide_alike(text):
 def test_settings_are_checked():
     with pytest.raises(ValueError, match="no spaces"):
         Tokenizer("' -")
+    with pytest.raises(ValueError, match="locale"):
+        Tokenizer("’".encode().decode("ascii", "surrogateescape"))
     with pytest.raises(ValueError, match="paragraphs or sentences"):
         Tokenizer(lines="verses")

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from udtools.udeval import evaluate, load_conllu_file
 
-from gramzoo.corpora import Corpus
+from gramzoo.corpora import Corpus, conll, read
 from gramzoo.corpora.synthetic import synthetic
 from gramzoo.evaluation import paired_bootstrap, score_heads
 from gramzoo.evaluation.baselines import baseline
@@ -33,6 +34,17 @@ def test_punctuation_is_removed_and_its_dependents_move_up(gold, guess, tags):
     assert scores.words == len(words)
     assert scores.directed == pytest.approx(100 * np.mean(right))
     assert scores.undirected == pytest.approx(100 * np.mean(np.logical_or(right, flipped)))
+
+
+@given(st.lists(st.tuples(st.sampled_from(TREES), st.sampled_from(TREES)), min_size=1, max_size=4))
+def test_with_punctuation_the_score_is_the_official_scorers(tmp_path_factory, pairs):
+    paths = [tmp_path_factory.getbasetemp() / name for name in ("gold.conllu", "guess.conllu")]
+    others = "3-4\tww" + "\t_" * 8 + "\n3\t", "4.1\tw" + "\t_" * 8 + "\n5\t"
+    for path, trees in zip(paths, zip(*pairs, strict=True), strict=True):
+        text = "".join(conll.serialise(parsed(heads, ["PUNCT", *"XXX", "PUNCT"])) for heads in trees)
+        path.write_text(text.replace("\n3\t", f"\n{others[0]}").replace("\n5\t", f"\n{others[1]}"))
+    official = evaluate(*(load_conllu_file(str(path)) for path in paths))["UAS"].f1
+    assert score_heads(*map(read, paths), punctuation=True).directed == pytest.approx(100 * official)
 
 
 @pytest.mark.parametrize(
