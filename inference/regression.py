@@ -31,7 +31,7 @@ def regress(regression: Regression, random: np.random.Generator) -> Floats:
             potentials = {"arcs": _scores(_mixed(table, batch.loadings).ravel(), batch.features)}
             slopes = batch.allowed.marginals(potentials) - batch.analyses.marginals(potentials)
             cooling = min(1.0, 2 * (1 - step / len(stage)))  # Or else the last batches would count most.
-            _ascend(table, squares, cooling * regression.rates, batch.loadings, batch.features, slopes)
+            _ascend(table, squares, cooling * regression.rates, batch.loadings, batch.features, slopes, _NEGLIGIBLE)
     return _mixed(table, regression.loadings).astype(np.float64)
 
 
@@ -57,13 +57,15 @@ def _scores(weights: Singles, features: Ints) -> Floats:
 
 
 @kernel
-def _ascend(table: Singles, squares: Singles, rates: Floats, loadings: Floats, features: Ints, slopes: Floats) -> None:
+def _ascend(
+    table: Singles, squares: Singles, rates: Floats, loadings: Floats, features: Ints, slopes: Floats, least: float
+) -> None:
     flat = np.zeros(len(loadings) * table.shape[1], np.float32)
-    for part in np.flatnonzero(np.abs(slopes) > _NEGLIGIBLE / 10):
+    for part in np.flatnonzero(np.abs(slopes) > least / 10):
         for slot in range(features.shape[1]):
             flat[features[part, slot]] += slopes[part]
     for view, gradient in enumerate(flat.reshape(len(loadings), -1)):
-        steep = np.flatnonzero(np.abs(gradient) > _NEGLIGIBLE)
+        steep = np.flatnonzero(np.abs(gradient) > least)
         steepness = gradient[steep]
         for column in np.flatnonzero(loadings[view]):
             weights, sums = table[column], squares[column]

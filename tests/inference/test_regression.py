@@ -13,7 +13,8 @@ TREES = np.array([arc_counts(heads) for heads in all_trees(4)])
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_step_follows_the_enumerated_gradient_of_a_partial_annotation(seed):
+def test_a_step_follows_the_enumerated_gradient_of_a_partial_annotation(seed, monkeypatch):
+    monkeypatch.setattr("gramzoo.inference.regression._NEGLIGIBLE", 0.0)
     random, trees = np.random.default_rng(seed), Projective([4])
     features, loadings = random.integers(2 * 6, size=(16, 3), dtype=np.uint32), random.normal(size=(2, 3))
     offsets = np.zeros((4, 4))
@@ -30,11 +31,11 @@ def test_a_step_follows_the_enumerated_gradient_of_a_partial_annotation(seed):
         weights = (loadings @ table).ravel()
         slopes = [likelihood(weights + nudge) - likelihood(weights - nudge) for nudge in 1e-5 * np.eye(12)]
         slopes = np.reshape(slopes, (2, 1, 6)) / 2e-5
-        for gradient in loadings[:, :, None] * np.where(abs(slopes) > 0.03, slopes, 0.0):  # Each view in turn.
+        for gradient in loadings[:, :, None] * slopes:  # Each view in turn.
             squares += gradient**2
             table = table + rates[:, None] * gradient / np.sqrt(1 + squares)
         regression = Regression(6, rates, [[lambda: batch]] * steps, loadings)
-        np.testing.assert_allclose(regress(regression, random), loadings @ table, atol=0.005)
+        np.testing.assert_allclose(regress(regression, random), loadings @ table, atol=1e-5)
     assert np.abs(loadings @ table).max() > 0.1
 
 
