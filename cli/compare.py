@@ -39,6 +39,7 @@ class Comparing(Training):
 
     def fit(self, model: "Model[Any, Any]", corpus: Any) -> "Comparison":
         from gramzoo.evaluation.comparison import compare
+        from gramzoo.inference.cluster import connect
         from gramzoo.structures.threads import use_threads
 
         def report(trial: "Trial") -> None:
@@ -49,10 +50,9 @@ class Comparing(Training):
                 )
 
         test = None if self.test is None else model.read(self.test)
-        with use_threads(self.threads):
-            return compare(
-                model, corpus, self._backends(), test=test, budget=self.budget, seeds=self.seeds, report=report
-            )
+        settings: dict[str, Any] = {"test": test, "budget": self.budget, "seeds": self.seeds, "report": report}
+        with use_threads(self.threads), connect(self.scheduler) as client:
+            return compare(model, corpus, self._backends(), **settings, client=client)
 
     def run(self, train: "Callable[[Any], Comparison]") -> None:
         table, picture = self.out / "comparison.csv", self.out / "comparison.svg"

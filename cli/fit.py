@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from gramzoo.cli.options import Format, Quiet, Threads, announce_compilation
+from gramzoo.cli.cluster import Scheduler
+from gramzoo.cli.options import Quiet, Reading, Threads, announce_compilation
 
 if TYPE_CHECKING:
     from gramzoo.corpora import Corpus
@@ -35,25 +36,25 @@ class MethodOptions:
 
 
 @dataclass(kw_only=True)
-class Training(MethodOptions, ABC):
+class Training(Reading, MethodOptions, ABC):
     """The options of any command that trains a model."""
 
     train: Annotated[list[str], Argument(metavar="TRAIN", help="Files to learn from; - is standard input.")]
     variant: Annotated[str | None, Option(help="'paper' is the model as published.")] = None
     max_length: Annotated[int | None, Option(min=1, help="Leave longer sentences out of training.")] = None
-    format: Format = None
     threads: Threads = None
+    scheduler: Scheduler = None
     quiet: Quiet = False
 
     def settings(self, **own: Any) -> dict[str, Any]:
         """A model's keyword arguments: those of its options that were given."""
-        given = {"variant": self.variant, "max_length": self.max_length, **own}
+        given = {"variant": self.variant, "max_length": self.max_length, "tokenizer": self.tokenizer(), **own}
         return {name: value for name, value in given.items() if value is not None}
 
     def read(self) -> "Corpus":
         from gramzoo.corpora import read
 
-        return read(*self.train, format=self.format)
+        return self.checked(read(*self.train, format=self.format, tokenizer=self.tokenizer()))
 
     def configure(self, *names: str, **more: Any) -> "list[Backend[Any]]":
         """The named methods, each with the options that it takes. An option that none takes is refused."""
@@ -98,6 +99,10 @@ class Fitting(Training):
     tolerance: Annotated[float | None, Option(help="em, svi, cd: when to call the fit converged.")] = None
     keep: Annotated[list[str] | None, Option(metavar="TABLE", help="Samplers: export this large table too.")] = None
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a run that is in the folder.")] = False
+    resume: Annotated[bool, Option("--resume", help="Go on from the folder's checkpoints, if it has any.")] = False
+    checkpoint_interval: Annotated[
+        float, Option(min=0, metavar="SECONDS", help="The time between a chain's checkpoints.")
+    ] = 60.0
 
     def backend(self, model: "Model[Any, Any]") -> "Backend[Any]":
         if self.steps and self.tolerance is not None:
@@ -106,26 +111,32 @@ class Fitting(Training):
 
     def fit(self, model: "Model[Any, Any]", corpus: Any) -> "Result":
         from gramzoo.inference import fit
+        from gramzoo.inference.provenance import provenance_of
 
+        method, destination = self.backend(model), self._destination
+        asked: dict[str, Any] = {"chains": self.chains, "steps": self.steps, "seed": self.seed, "keep": self.keep or ()}
+        if destination.may_have_finished and (
+            finished := destination.compare(type(model), provenance_of(model, model.corpus_of(corpus), method, **asked))
+        ):
+            return finished
         return fit(
             model,
             corpus,
-            self.backend(model),
-            chains=self.chains,
-            steps=self.steps,
-            seed=self.seed,
-            keep=self.keep or (),
+            method,
+            **asked,
             threads=self.threads,
             progress=False if self.quiet else None,
+            checkpoints=destination.next_checkpoints(self.checkpoint_interval),
+            client=self._client,
         )
 
     def run(self, train: "Callable[[Any], Result]") -> None:
-        from gramzoo.storage import save
-        from gramzoo.storage.folders import check_destination
+        from gramzoo.cli.destination import Destination
+        from gramzoo.inference.cluster import connect
 
-        check_destination(self.out, self.overwrite)
-        result = train(self)
-        save(result, self.out, self.overwrite)
+        self._destination = Destination(self.out, self.overwrite, self.resume, self.quiet)
+        with connect(self.scheduler) as self._client:
+            result = self._destination.fill(lambda: train(self))
         if not self.quiet:
             print(result.summary())
 
@@ -143,7 +154,8 @@ def fit_command(function: Callable[..., Any], kind: type[Training] = Fitting) ->
         training.run(lambda training: function(training, **options))
 
     # Help lists the model's options first, and those of single methods last.
-    ordered = [*own, *sorted(shared.values(), key=lambda each: each.name in MethodOptions.__annotations__)]
+    later = dict.fromkeys(Reading.__annotations__, 1) | dict.fromkeys(MethodOptions.__annotations__, 2)
+    ordered = [*own, *sorted(shared.values(), key=lambda each: later.get(each.name, 0))]
     parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in ordered]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from gramzoo.evaluation.diagnosis import mixing
 from gramzoo.evaluation.picture import Picture, drawing
 from gramzoo.inference import Result, fit
 from gramzoo.inference.backend import Backend
+from gramzoo.inference.cluster import Client, map_jobs, send_code_of
 from gramzoo.inference.export import groups
 from gramzoo.inference.methods import EVERYWHERE, method_named
 from gramzoo.inference.summary import settings
@@ -114,12 +116,14 @@ def compare(
     budget: float = 5.0,
     seeds: int = 3,
     report: Callable[[Trial], None] | None = None,
+    client: Client | None = None,
 ) -> Comparison:
     """Fit a model under each method for about ``budget`` seconds, with each seed.
 
     Accuracy is on ``test``, or else on the training text, if it has gold annotation. The held-out likelihood needs
     ``test``. Effective sample sizes are given only if all the samplers have one posterior. A short timed pilot turns
-    the budget into a number of steps, so that, unlike a fit, a comparison is not exactly repeatable.
+    the budget into a number of steps, so that, unlike a fit, a comparison is not exactly repeatable. With the
+    ``client`` of a Dask cluster, fits run side by side, each on one thread of a worker.
     """
     require_positive("budget", budget)
     require_count("seeds", seeds)
@@ -138,21 +142,34 @@ def compare(
     # Collapsed and blocked Gibbs record the same log joint. Other samplers' is the density of other variables.
     ignored = () if len({backend.name for backend in samplers}) == 1 else ("log_joint",)
 
-    paces = [_pace(model, corpus, backend, budget) for backend in backends]
+    def pace(backend: Backend[Any]) -> tuple[float, float]:
+        return _pace(model, corpus, backend, budget)
+
+    def attempt(plan: tuple[str, Backend[Any], float, int, int]) -> Trial:
+        label, backend, seconds, steps, seed = plan
+        result = fit(model, corpus, backend, steps=steps, seed=seed, progress=False)
+        held_out = None
+        if test is not None and model.generative:
+            held_out = float(result.log_likelihood(test).sum() / model.lengths(model.corpus_of(test)).sum())
+        ess = _ess_per_second(result, ignored) if backend.sampler and one_posterior else None
+        scored = accuracy(result, corpus if test is None else test)
+        return Trial(label, seed, seconds, steps, result.seconds, scored, held_out, ess)
+
+    if client is not None:
+        send_code_of(model, *backends)
+    # Timed fits must not share cores, so on this machine they take turns.
+    each: Any = map if client is None else partial(map_jobs, client=client)
+    plans = [
+        (label, backend, seconds, max(_fewest_steps(backend), round((seconds - overhead) / per_step)), seed)
+        for label, backend, (overhead, per_step) in zip(labels, backends, each(pace, backends), strict=True)
+        for seconds in (share * budget for share in _SHARES)
+        for seed in range(seeds)
+    ]
     trials = []
-    for label, backend, (overhead, per_step) in zip(labels, backends, paces, strict=True):
-        for seconds in (share * budget for share in _SHARES):
-            steps = max(_fewest_steps(backend), round((seconds - overhead) / per_step))
-            for seed in range(seeds):
-                result = fit(model, corpus, backend, steps=steps, seed=seed, progress=False)
-                held_out = None
-                if test is not None and model.generative:
-                    held_out = float(result.log_likelihood(test).sum() / model.lengths(model.corpus_of(test)).sum())
-                ess = _ess_per_second(result, ignored) if backend.sampler and one_posterior else None
-                scored = accuracy(result, corpus if test is None else test)
-                trials.append(Trial(label, seed, seconds, steps, result.seconds, scored, held_out, ess))
-                if report:
-                    report(trials[-1])
+    for trial in each(attempt, plans):
+        trials.append(trial)
+        if report:
+            report(trial)
     return Comparison(tuple(trials))
 
 

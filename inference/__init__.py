@@ -1,5 +1,6 @@
 """Inference methods, which read any program, and the driver that runs them."""
 
+from gramzoo.inference.checkpoints import Checkpoints
 from gramzoo.inference.coordinate_descent import CoordinateDescent
 from gramzoo.inference.driver import fit
 from gramzoo.inference.em import EM
@@ -8,4 +9,4 @@ from gramzoo.inference.nuts import NUTS
 from gramzoo.inference.result import Result
 from gramzoo.inference.svi import SVI
 
-__all__ = ["EM", "NUTS", "SVI", "CoordinateDescent", "Gibbs", "Result", "fit"]
+__all__ = ["EM", "NUTS", "SVI", "Checkpoints", "CoordinateDescent", "Gibbs", "Result", "fit"]

@@ -37,6 +37,10 @@ class Backend(ABC, Generic[State]):
         """A copy with every setting that was left open decided; or a refusal, before any work is done."""
         return self
 
+    def can_spread(self, problem: Problem) -> bool:
+        """Whether steps reach structures through ``problem.expect`` and ``problem.spread``, and so can use shards."""
+        return False
+
     @abstractmethod
     def init(self, problem: Problem, start: Trace, random: np.random.Generator) -> State:
         """The state before the first step."""
@@ -81,6 +85,9 @@ class Optimizer(Backend[State]):
     def __post_init__(self) -> None:
         if self.tolerance is not None:
             require_positive("tolerance", self.tolerance, or_zero=True)
+
+    def can_spread(self, problem: Problem) -> bool:
+        return True
 
     def converged(self, records: Sequence[Record]) -> bool:
         latest = [record[self.objective] for record in records[-3:]]

@@ -9,7 +9,7 @@ from gramzoo.inference.backend import Optimizer, Record
 from gramzoo.inference.frank_wolfe import frank_wolfe_step
 from gramzoo.inference.problem import Problem
 from gramzoo.programs.sites import Values
-from gramzoo.programs.tracing import Trace
+from gramzoo.programs.tracing import Observation, Trace
 from gramzoo.structures.structure import Tables
 
 _GAP = 0.001
@@ -43,13 +43,13 @@ class CoordinateDescent(Optimizer[Descent]):
         curvatures = {name: energy.curvature(name) for energy in trace.energies for name in energy.latents}
         objective, gap = trace.log_factor + problem.log_prior(trace, prior=True), 0.0
         for name, observation in trace.observations.items():
+            spread = Observation(problem.spread(observation.structure), observation.potentials)
             if name in curvatures:
-                value, its_gap = frank_wolfe_step(observation, curvatures[name], *counts[name].values())
+                value, its_gap = frank_wolfe_step(spread, curvatures[name], *counts[name].values())
                 objective, gap = objective + value, gap + its_gap
             else:
-                scores, assignment = observation.structure.best(observation.potentials)
-                counts[name] = observation.structure.count(assignment)
-                objective += float(scores.sum())
+                value, counts[name], _, _ = spread.structure.tally(spread.potentials)
+                objective += value
         record = {"objective": objective}
         for energy in trace.energies[:1]:
             record = {"objective": objective / energy.scale, "duality_gap": gap / energy.scale}

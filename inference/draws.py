@@ -52,6 +52,19 @@ def sample_of(sentences: int) -> np.ndarray:
     return np.unique(np.linspace(0, sentences - 1, _SAMPLE_SENTENCES).astype(np.int64))[:sentences]
 
 
+@dataclass(frozen=True)
+class Excerpt:
+    """All that chains need to know of the training corpus itself."""
+
+    sentences: int
+    words: int
+    sample: Corpus
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Excerpt":
+        return cls(len(corpus), corpus.size, corpus[sample_of(len(corpus))])
+
+
 class DrawKeeper:
     """Collects one chain's ``Draws``, with random numbers of its own so that keeping more changes no result."""
 
@@ -59,7 +72,7 @@ class DrawKeeper:
         self,
         problem: Problem,
         inventory: Any,
-        corpus: Corpus,
+        text: Excerpt,
         keep: Collection[str],
         chains: int,
         random: np.random.Generator,
@@ -71,13 +84,13 @@ class DrawKeeper:
             raise ValueError(f"there is no table {unknown!r} to keep; the tables are {', '.join(tables) or 'none'}")
         small = [name for name in tables if np.size(values[name]) <= _SMALL_TABLE]
         self._tables = [name for name in tables if name in keep or name in small]
-        self._has_likelihood = self._model.normalised and len(problem.first.target.structure) == len(corpus)
-        cells = sum(np.size(values[name]) for name in small) + len(corpus) * self._has_likelihood
+        self._has_likelihood = self._model.normalised and len(problem.first.target.structure) == text.sentences
+        cells = sum(np.size(values[name]) for name in small) + text.sentences * self._has_likelihood
         self._most = int(np.clip(_BYTES / (4 * chains * max(cells, 1)), 1, _MOST_DRAWS))
-        self._least_interval = min(_LONGEST_INTERVAL, 1 + corpus.size // _WORDS_PER_INTERVAL)
-        self._sample = sample_of(len(corpus))
+        self._least_interval = min(_LONGEST_INTERVAL, 1 + text.words // _WORDS_PER_INTERVAL)
+        self._sample = sample_of(text.sentences)
         generates = self._has_likelihood and type(self._model).generate is not Model.generate
-        self._symbols = self._model.symbols(corpus[self._sample]) if generates else None
+        self._symbols = self._model.symbols(text.sample) if generates else None
         self._numbers: list[int] = []
         self._kept: dict[str, list[np.ndarray]] = defaultdict(list)
         self._likelihoods: list[np.ndarray] = []

@@ -1,23 +1,28 @@
-"""The one fitting loop: chains, seeds, stopping and progress."""
+"""The one way to fit: settings, seeds, rounds, and where the chains run."""
 
-import threading
 import time
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Collection
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
-from gramzoo.inference.backend import Backend, Record
-from gramzoo.inference.draws import DrawKeeper, sample_of
+from gramzoo.inference.backend import Backend
+from gramzoo.inference.checkpoints import INTERVAL, Checkpoints, open_shelf
+from gramzoo.inference.cluster import Client, worker_threads
+from gramzoo.inference.draws import Excerpt
+from gramzoo.inference.interruption import postponed_signals
 from gramzoo.inference.methods import method_named
 from gramzoo.inference.problem import Problem
-from gramzoo.inference.progress import Report, progress_bars
+from gramzoo.inference.progress import progress_bars
+from gramzoo.inference.provenance import digest, provenance_of
 from gramzoo.inference.result import Chain, Result
+from gramzoo.inference.rounds import Round
+from gramzoo.inference.runner import Job
+from gramzoo.inference.shards import can_shard, spreader
 from gramzoo.programs.model import Model, Sentences, require_count
 from gramzoo.programs.sites import Values
-from gramzoo.structures.threads import map_threads, use_threads
+from gramzoo.structures.threads import use_threads
 
 
 def fit(
@@ -32,13 +37,16 @@ def fit(
     keep: Collection[str] = (),
     threads: int | None = None,
     progress: bool | None = None,
+    checkpoints: Checkpoints | None = None,
+    client: Client | None = None,
 ) -> Result:
     """Fit a model to a corpus, or to lists of words. Settings left out are the model's, or else the method's.
 
     ``steps`` runs exactly that many, warm-up included; without it an optimiser stops once it has converged.
     For optimisers ``chains`` counts restarts, of which the one with the best objective predicts. ``start`` gives
     starting values by site. ``keep`` names large tables, such as "emission", whose draws a sampler should keep.
-    One seed gives one result, whatever the number of ``threads``.
+    One seed gives one result, whatever the number of ``threads``. With ``checkpoints``, a fit that is stopped can be
+    resumed. With the ``client`` of a Dask cluster, its workers run the chains, or hold shards of the corpus.
 
     >>> from gramzoo.models import BayesianHMM
     >>> sentences = [[article, noun] for article in ("a", "the") for noun in ("cat", "dog", "hen")] * 20
@@ -59,77 +67,40 @@ def fit(
     require_count("chains", chains)
     require_count("steps", most_steps)
     require_count("seed", seed, least=0)
-    keep = [keep] if isinstance(keep, str) else keep
+    keep = [keep] if isinstance(keep, str) else list(keep)
     if keep and not method.sampler:
         raise ValueError(f"{method.name} has no draws to keep")
 
-    began = time.perf_counter()
+    if not isinstance(checkpoints, Checkpoints | None):
+        raise ValueError(f"checkpoints must be Checkpoints(folder), not {checkpoints!r}")
+
+    began, corpus = time.perf_counter(), model.corpus_of(corpus)
+    provenance = provenance_of(model, corpus, method, chains=chains, steps=steps, seed=seed, keep=keep, start=start)
     corpus = model.usable(corpus)
-    seeds = np.random.SeedSequence(seed)
+    text, seeds, stage = Excerpt.of(corpus), np.random.SeedSequence(seed), 0
     with use_threads(threads):
         inventory, data = model.prepare(corpus)
-        while data is not None:
-            problem = Problem(model, data, truncated=not method.sampler)
-            method = method.resolve(problem, most_steps)
-            with progress_bars(progress, method.name, chains, most_steps) as report:
-                keeper = partial(DrawKeeper, problem, inventory, corpus, keep, chains)
-                job = _Job(problem, method, most_steps, steps is None, start, chains > 1, keeper, report)
-                try:
-                    numbered = list(enumerate(seeds.spawn(chains)))
-                    finished = tuple(map_threads(job.run, numbered) if method.concurrent else map(job.run, numbered))
-                finally:
-                    job.abandoned.set()
-            size, seconds = (len(corpus), corpus.size), time.perf_counter() - began
-            result = Result(model, inventory, method, int(seed), finished, *size, seconds)
-            data = model.revise(data, result.values)
+        with open_shelf(checkpoints, provenance, digest(inventory), began) if checkpoints else nullcontext() as shelf:
+            began, interval = shelf.began if shelf else began, checkpoints.interval if checkpoints else INTERVAL
+            while data is not None:
+                problem = Problem(model, data, truncated=not method.sampler)
+                method = method.resolve(problem, most_steps)
+                job = Job(problem, inventory, text, method, seeds.spawn(chains), most_steps, steps is None, start, keep)
+                with progress_bars(progress, method.name, chains, most_steps) as report:
+                    finished = _run(Round(job, stage, shelf, interval, report), client)
+                size, seconds = (len(corpus), corpus.size), time.perf_counter() - began
+                result = Result(model, inventory, method, int(seed), finished, *size, seconds, provenance)
+                data, stage = model.revise(data, result.values), stage + 1
     return result
 
 
-@dataclass(frozen=True)
-class _Job:
-    problem: Problem
-    method: Backend[Any]
-    steps: int
-    stop_early: bool
-    start: Values | None
-    compared: bool
-    keeper: Callable[[np.random.Generator], DrawKeeper]
-    report: Report
-    abandoned: threading.Event = field(default_factory=threading.Event)
-
-    def run(self, numbered_seed: tuple[int, np.random.SeedSequence]) -> Chain:
-        try:
-            return self._run(*numbered_seed)
-        except BaseException:
-            self.abandoned.set()
-            raise
-
-    def _run(self, number: int, seed: np.random.SeedSequence) -> Chain:
-        problem, method, random = self.problem, self.method, np.random.default_rng(seed)
-        keeper = self.keeper(random.spawn(1)[0]) if method.sampler else None
-        state = method.init(problem, problem.start(random, self.start), random)
-        records: list[Record] = []
-        warmup = 0
-        while len(records) < self.steps and not (self.stop_early and method.converged(records)):
-            if self.abandoned.is_set():
-                return Chain({}, {}, False)  # Another chain has failed, and its error is on its way.
-            state, record = method.step(problem, state, random)
-            if not np.isfinite(record[method.objective]):
-                raise ValueError(f"the {method.objective} is not a finite number at step {len(records) + 1}")
-            if keeper and not record["warmup"]:
-                keeper.offer(len(records) - warmup, self.steps - warmup, partial(method.snapshot, problem, state))
-            warmup += bool(record.get("warmup"))
-            records.append(record)
-            self.report(number, len(records), record[method.objective])
-        history = {name: np.array([record[name] for record in records]) for name in records[0]}
-        if method.sampler:
-            history["warmup"] = history["warmup"].astype(bool)
-        values = {name: np.asarray(value) for name, value in method.estimate(problem, state).items()}
-        analysis = self._analyse(state, values) if self.compared else None
-        return Chain(values, history, method.converged(records), keeper.finish() if keeper else None, analysis)
-
-    def _analyse(self, state: Any, values: Values) -> np.ndarray:
-        if (own := self.method.analysis(state)) is not None:
-            return own
-        target = self.problem.run(values).target
-        return target.structure.select(sample_of(len(target.structure))).best(target.potentials)[1]
+def _run(round: Round, client: Client | None) -> tuple[Chain, ...]:
+    """Whole chains go to the workers, unless there are too few to keep them busy and the corpus can be shared out."""
+    job, workers = round.job, [] if client is None else worker_threads(client)
+    problem = job.problem
+    sharded = len(job.seeds) < len(workers) and job.method.can_spread(problem)
+    if sharded := sharded and can_shard(problem.first.target.structure):
+        problem.spread = spreader(client, workers)
+    with postponed_signals(round.stop) if round.shelf else nullcontext():
+        chains = round.on_workers(client) if workers and not sharded else round.on_threads()
+    return tuple(filter(None, chains))  # All are there, or else an interruption or an error has been raised.

@@ -67,10 +67,13 @@ class Gibbs(Backend[Walk]):
         collapsed = not obstacle and self.collapsed is not False
         return replace(self, collapsed=collapsed, warmup=warmup, anneal=anneal, resample=resample)
 
+    def can_spread(self, problem: Problem) -> bool:
+        return not (self.collapsed or problem.processes)
+
     def init(self, problem: Problem, start: Trace, random: np.random.Generator) -> Walk:
         if problem.processes:
             return Walk(Seated(problem, not self.collapsed, random))
-        return Walk(Collapsed(problem, start, random) if self.collapsed else Blocked(start, random))
+        return Walk(Collapsed(problem, start, random) if self.collapsed else Blocked(start, random, problem.spread))
 
     def step(self, problem: Problem, state: Walk, random: np.random.Generator) -> tuple[Walk, Record]:
         move, warming = state.move, state.steps < (self.warmup or 0)

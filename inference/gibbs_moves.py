@@ -7,7 +7,7 @@ import numpy as np
 
 from gramzoo.inference.backend import Record
 from gramzoo.inference.blocks.rows import log_marginal, rows_of
-from gramzoo.inference.problem import Problem, score
+from gramzoo.inference.problem import Problem, Spread, in_place, score
 from gramzoo.inference.slice_sampling import resample_hyperparameters
 from gramzoo.programs.model import Counts
 from gramzoo.programs.sites import Values
@@ -104,26 +104,25 @@ class Tabulated(Move):
 class Blocked(Tabulated):
     """Draw the parameters given the counts, and then whole sentences given the parameters."""
 
-    def __init__(self, start: Trace, random: np.random.Generator) -> None:
+    def __init__(self, start: Trace, random: np.random.Generator, spread: Spread = in_place) -> None:
         super().__init__(start)
-        self._draw_analyses(1.0, random)
+        self._draw_analyses(spread, 1.0, random)
 
     def tune(self, problem: Problem, random: np.random.Generator) -> None:
         self.trace = problem.update(self.trace, lambda block, trace: block.tune(trace, self.counts, random))
 
     def advance(self, problem: Problem, temperature: float, random: np.random.Generator) -> None:
         self.trace = problem.update(self.trace, lambda block, trace: block.draw(trace, self.counts, random))
-        self._draw_analyses(temperature, random)
+        self._draw_analyses(problem.spread, temperature, random)
 
-    def _draw_analyses(self, temperature: float, random: np.random.Generator) -> None:
+    def _draw_analyses(self, spread: Spread, temperature: float, random: np.random.Generator) -> None:
         counts, self.assignments, self._offset = {}, {}, 0.0
         for name, observation in self.trace.observations.items():
             potentials = observation.potentials
             if temperature != 1:
                 potentials = {key: table / temperature for key, table in potentials.items()}
-            self.assignments[name] = assignment = observation.structure.sample(potentials, random)[1]
-            counts[name] = observation.structure.count(assignment)
-            self._offset += observation.structure.offset(assignment)
+            _, counts[name], offset, self.assignments[name] = spread(observation.structure).tally(potentials, random)
+            self._offset += offset
         self.counts = counts
 
     def log_joint(self, problem: Problem, trace: Trace) -> float:

@@ -39,7 +39,7 @@ class Hamiltonian:
 
         initialise, transition = hmc(potential_fn_gen=energy_given, algo="NUTS")
         self._choices = self._choices_in(start)
-        self._state = initialise(
+        first = initialise(
             self._position(start),
             warmup,
             step_size=0.1,
@@ -48,6 +48,7 @@ class Hamiltonian:
             model_args=(self._choices,),
             rng_key=jax.random.PRNGKey(random.integers(2**32)),
         )
+        self._state = jax.device_get(first)  # As NumPy arrays, which a checkpoint can hold.
         self._transition = jax.jit(lambda state, choices: transition(state, (choices,)))
         self._evaluate = jax.jit(lambda position, choices: jax.value_and_grad(energy_given(choices))(position))
 
@@ -57,7 +58,7 @@ class Hamiltonian:
         if any(not np.array_equal(choices[name], self._choices[name]) for name in choices):
             energy, gradient = self._evaluate(self._state.z, choices)
             self._state, self._choices = self._state._replace(potential_energy=energy, z_grad=gradient), choices
-        self._state = state = self._transition(self._state, choices)
+        self._state = state = jax.device_get(self._transition(self._state, choices))
         values = {name: np.asarray(value) for name, value in state.z.items()}
         for name, site in self._sites.items():
             if isinstance(site, Rows):

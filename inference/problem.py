@@ -15,6 +15,13 @@ from gramzoo.programs.model import Counts, Model
 from gramzoo.programs.process import Process
 from gramzoo.programs.sites import Choice, Hyperparameter, Values, Weights
 from gramzoo.programs.tracing import Trace
+from gramzoo.structures.structure import Structure
+
+Spread = Callable[[Structure], Structure]
+
+
+def in_place(structure: Structure) -> Structure:
+    return structure
 
 
 class Problem:
@@ -30,6 +37,12 @@ class Problem:
         self.blocks += [QuadraticBlock(energy, first) for energy in first.energies]
         self.blocks += self._differentiated_blocks()
         self.hyperparameters = {name: site for name, site in first.sites.items() if isinstance(site, Hyperparameter)}
+        self.spread: Spread = in_place
+        """Gives what to ask in a structure's place at every step. On a cluster, that is its shards."""
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """A worker builds the blocks for itself, since a matrix's factors cannot travel."""
+        return type(self), (self.model, self.data, self._truncated)
 
     def _differentiated_blocks(self) -> list[Block]:
         """Blocks for the sites that have no closed form. They load torch, so only programs with such sites do."""
@@ -74,7 +87,7 @@ class Problem:
         """The log density of the observations and factors with analyses summed out, and the expected counts."""
         total, counts = trace.log_factor, {}
         for name, observation in trace.observations.items():
-            log_partition, counts[name] = observation.structure.expected_counts(observation.potentials)
+            log_partition, counts[name] = self.spread(observation.structure).expected_counts(observation.potentials)
             total += float(log_partition.sum())
         return total, counts
 

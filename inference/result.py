@@ -11,6 +11,7 @@ from gramzoo.corpora.corpus import Corpus
 from gramzoo.inference.backend import Backend
 from gramzoo.inference.draws import Draws
 from gramzoo.inference.export import to_arviz
+from gramzoo.inference.provenance import Provenance
 from gramzoo.inference.summary import summarise
 from gramzoo.programs.model import Model, Sentences, require_choice
 from gramzoo.programs.prediction import Decoding, Predictor
@@ -52,6 +53,8 @@ class Result:
     sentences: int
     words: int
     seconds: float
+    provenance: Provenance | None = None
+    """The hashes of its data, its settings and the versions of the libraries. The oldest runs have none."""
 
     def __repr__(self) -> str:
         return self.summary()

@@ -1,7 +1,7 @@
 """Stochastic variational inference."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -51,6 +51,12 @@ class SVI(Optimizer[Variational]):
         if not 0.5 < self.forgetting <= 1:
             raise ValueError(f"forgetting must be above 0.5 and at most 1, not {self.forgetting!r}")
 
+    def resolve(self, problem: Problem, steps: int) -> Self:
+        batches = max(self._batches(len(seen.structure)) for seen in problem.first.observations.values())
+        if batches == 1 and self.forgetting != SVI.forgetting:
+            raise ValueError("forgetting has no effect when one batch holds the whole text; lower the batch size")
+        return self
+
     def init(self, problem: Problem, start: Trace, random: np.random.Generator) -> Variational:
         batches = {name: self._split(seen.structure, random) for name, seen in start.observations.items()}
         state = Variational(start, problem.expect(start)[1], batches, {})
@@ -63,7 +69,7 @@ class SVI(Optimizer[Variational]):
             counts, scales = {}, {}
             for name, observation in state.trace.observations.items():
                 batch = state.batches[name][index % len(state.batches[name])]
-                counts[name] = batch.expected_counts(observation.potentials)[1]
+                counts[name] = problem.spread(batch).expected_counts(observation.potentials)[1]
                 scales[name] = len(observation.structure) / len(batch)
             state.updates += 1
             state.counts = blend(state.counts, counts, (state.updates + 1) ** -self.forgetting, scales)
@@ -78,10 +84,13 @@ class SVI(Optimizer[Variational]):
     def estimate(self, problem: Problem, state: Variational) -> Values:
         return {**{name: state.trace.values[name] for name in state.trace.sites}, **state.mean}
 
+    def _batches(self, sentences: int) -> int:
+        size = sentences if self.batch_size == "full" else self.batch_size
+        return -(-sentences // (size or max(_SMALLEST_BATCH, -(-sentences // _BATCHES))))
+
     def _split(self, structure: Structure, random: np.random.Generator) -> list[Structure]:
         sentences = len(structure)
-        size = sentences if self.batch_size == "full" else self.batch_size
-        count = -(-sentences // (size or max(_SMALLEST_BATCH, -(-sentences // _BATCHES))))
+        count = self._batches(sentences)
         if count == 1:
             return [structure]
         return [structure.select(np.sort(part)) for part in np.array_split(random.permutation(sentences), count)]

@@ -1,8 +1,7 @@
 """Saving and loading fitted models. A run holds JSON and plain arrays, so loading one executes nothing."""
 
-import hashlib
 import io
-from dataclasses import dataclass
+import zipfile
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,81 +11,92 @@ import numpy as np
 
 from gramzoo.corpora.files import PathLike
 from gramzoo.inference.backend import Backend
+from gramzoo.inference.checkpoints import provenance_in
+from gramzoo.inference.disk import locked
 from gramzoo.inference.export import groups
 from gramzoo.inference.methods import METHODS
 from gramzoo.inference.result import Chain, Result
 from gramzoo.programs import Model
 from gramzoo.storage.encoding import decode, encode
-from gramzoo.storage.folders import ARRAYS, MANIFEST, POSTERIOR, check_destination, staging
+from gramzoo.storage.folders import ARRAYS, MANIFEST, POSTERIOR, check_destination, checkpoints_in, has_run, staging
+from gramzoo.storage.manifest import Manifest, damaged, read_checked, sha256
 from gramzoo.storage.names import MODELS
-
-FORMAT = 1
-
-
-@dataclass
-class _Manifest:
-    format: int
-    gramzoo: str
-    model: str
-    method: str
-    seed: int
-    sentences: int
-    words: int
-    seconds: float
-    arrays_sha256: str
-    method_settings: Any
-    chains: Any
-    model_settings: Any
-    inventory: Any
 
 
 def save(result: Result, path: PathLike, overwrite: bool = False) -> None:
-    """Write a run to a new or empty folder. ``overwrite`` replaces an earlier run's files, and no others."""
-    check_destination(path, overwrite)
+    """Write a run to a new or empty folder, or in the place of its own checkpoints.
+
+    ``overwrite`` replaces an earlier run's files, and no others. If saving fails, that run is left whole.
+    """
+    folder = Path(path)
+    check_destination(path, overwrite, resume=True)
+    with locked(folder):
+        if not overwrite:
+            own = all(provenance_in(file) == result.provenance for file in checkpoints_in(folder))
+            check_destination(path, resume=own and not has_run(folder))
+        write_run(result, folder)
+
+
+def write_run(result: Result, folder: Path) -> None:
+    """Replace whatever run and checkpoints a folder has. The caller has locked it."""
     arrays: dict[str, np.ndarray] = {}
-    parts = [encode(part, arrays) for part in (result.method, result.chains, result.model, result.inventory)]
+    parts = {
+        "method_settings": result.method,
+        "chains": result.chains,
+        "model_settings": result.model,
+        "inventory": result.inventory,
+    }
+    parts = {name: encode(part, arrays) for name, part in parts.items()}
     packed = io.BytesIO()
     np.savez(packed, allow_pickle=False, **arrays)
-    model, method = _name(type(result.model), MODELS), _name(type(result.method), METHODS)
-    sizes = result.seed, result.sentences, result.words, result.seconds
-    manifest = _Manifest(FORMAT, version("gramzoo"), model, method, *sizes, _digest(packed.getvalue()), *parts)
-    with staging(path) as stage:
-        (stage / ARRAYS).write_bytes(packed.getvalue())
-        (stage / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1))
-        for group, dataset in (groups(result) if result.method.sampler else {}).items():
-            dataset.to_netcdf(stage / POSTERIOR, mode="a", group=group, engine="h5netcdf")
+    files = {ARRAYS: packed.getvalue(), **({POSTERIOR: _posterior(result)} if result.method.sampler else {})}
+    manifest = Manifest(
+        gramzoo=version("gramzoo"),
+        model=_name(type(result.model), MODELS),
+        method=_name(type(result.method), METHODS),
+        seed=result.seed,
+        sentences=result.sentences,
+        words=result.words,
+        seconds=result.seconds,
+        provenance=result.provenance,
+        files={name: sha256(content) for name, content in files.items()},
+        **parts,
+    )
+    with staging(folder) as stage:
+        for name, content in {**files, MANIFEST: manifest.sealed()}.items():
+            (stage / name).write_bytes(content)
+
+
+def _posterior(result: Result) -> bytes:
+    """Made in memory, because HDF5 can crash the process when a disk fills."""
+    file = io.BytesIO()
+    for number, (group, dataset) in enumerate(groups(result).items()):
+        dataset.to_netcdf(file, mode="a" if number else "w", group=group, engine="h5netcdf")
+    return file.getvalue()
 
 
 def load(path: PathLike, *classes: type[Model[Any, Any]] | type[Backend[Any]]) -> Result:
     """Open a run. One made with your own model or method needs that class passed as well."""
     folder = Path(path)
-    if not (folder / MANIFEST).is_file():
-        raise ValueError(f"{folder} is not a run: it has no {MANIFEST}")
+    if not has_run(folder) and checkpoints_in(folder):
+        raise ValueError(f"{folder} is an unfinished run; repeat the command that began it, with --resume")
+    manifest, packed = read_checked(folder)
+    model_class, method_class = _class(manifest.model, MODELS, classes), _class(manifest.method, METHODS, classes)
     try:
-        plain = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=dict)
-        if plain["format"] != FORMAT:
-            raise ValueError(f"{folder} has format {plain['format']}, and this gramzoo reads {FORMAT}; upgrade it")
-        manifest, packed = msgspec.convert(plain, _Manifest), (folder / ARRAYS).read_bytes()
-        if _digest(packed) != manifest.arrays_sha256:
-            raise ValueError(f"{folder} is damaged: {ARRAYS} is not the file that was saved")
         arrays = dict(np.load(io.BytesIO(packed), allow_pickle=False))
-        model_class = _class(manifest.model, MODELS, classes)
         return Result(
             decode(manifest.model_settings, model_class, arrays),
             decode(manifest.inventory, model_class.inventory_type, arrays),
-            decode(manifest.method_settings, _class(manifest.method, METHODS, classes), arrays),
+            decode(manifest.method_settings, method_class, arrays),
             manifest.seed,
             decode(manifest.chains, tuple[Chain, ...], arrays),
             manifest.sentences,
             manifest.words,
             manifest.seconds,
+            manifest.provenance,
         )
-    except (msgspec.DecodeError, KeyError) as error:
-        raise ValueError(f"{folder} is damaged: {MANIFEST}: {error}") from None
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    except (msgspec.DecodeError, zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise damaged(folder, str(error)) from None
 
 
 def _name(kind: type, table: dict[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Protocol, Self, runtime_checkable
+from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -10,6 +10,16 @@ from gramzoo.structures.compiled import Floats, Ints
 
 Tables = Mapping[str, Floats]
 """Named arrays: log-potentials, in which minus infinity forbids a part, or counts of the same shapes."""
+
+
+class Tally(NamedTuple):
+    """One analysis of every sentence, reduced to what a step needs."""
+
+    score: float
+    """The total of the scores that ``best`` or ``sample`` gives."""
+    counts: Tables
+    offset: float
+    assignment: Ints
 
 
 class Structure(ABC):
@@ -54,6 +64,11 @@ class Structure(ABC):
     def log_partition(self, potentials: Tables) -> Floats:
         """For each sentence, the log of the summed weights of its analyses."""
         return self.expected_counts(potentials)[0]
+
+    def tally(self, potentials: Tables, random: np.random.Generator | None = None) -> Tally:
+        """Draw an assignment or, with no generator, take the best; and count it."""
+        scores, assignment = self.sample(potentials, random) if random else self.best(potentials)
+        return Tally(float(scores.sum()), self.count(assignment), self.offset(assignment), assignment)
 
     def unconstrained(self) -> Self:
         """Without any posterior constraint on ``expected_counts``, so that they belong to the model's own density."""

@@ -72,7 +72,7 @@ def test_a_cut_off_file_is_refused(run, name):
     ("change", "message"),
     [
         ({"format": 99}, "upgrade"),
-        ({"model": "os.system"}, "pass that class"),
+        ({"model": "os.system"}, "damaged"),
         ({"inventory": []}, "damaged"),
     ],
 )
