@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, kernel
 from gramzoo.structures.count_table import add, count_of, empty_table, extend, with_room
@@ -44,7 +45,7 @@ class RuleIndex(NamedTuple):
         return RuleIndex(offsets.astype(np.uint32), chosen, parents, lefts, rights, probabilities[chosen])
 
 
-def _labels_over(rules: Rules, arity: int) -> Ints:
+def _labels_over(rules: Rules, arity: int) -> NDArray[np.bool_]:
     """Whether each label can stand, through unary rules, over a rule of this arity: one word for 0, several for 2."""
     found, unary = np.zeros(rules.labels, dtype=bool), rules.arities == 1
     found[rules.parents[rules.arities == arity]] = True

@@ -4,6 +4,7 @@ The forests here have the items of ``prune``: a label, a span and a number of un
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gramzoo.structures.compiled import Floats, Ints, kernel
 from gramzoo.structures.count_table import add, count_of, empty_table, extend, with_room
@@ -29,7 +30,7 @@ def rule_gains(forest: Ints, posteriors: Floats, words: int, rules: Rules) -> Fl
     return _pooled(np.where(unary, ~keys, keys), posteriors) - 0.5 * unary
 
 
-def bracket_gains(forest: Ints, posteriors: Floats, words: int, brackets: Ints, is_tag: Ints) -> Floats:
+def bracket_gains(forest: Ints, posteriors: Floats, words: int, brackets: Ints, is_tag: NDArray[np.bool_]) -> Floats:
     """What each edge adds to the expected number of right brackets, less a cost for each that it opens.
 
     ``brackets`` numbers the labels as they will be written, with ``NONE`` for those that will not. A phrase that is

@@ -13,7 +13,7 @@ import numpy as np
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, choose, inlined, kernel
 from gramzoo.structures.fragments.rules import RULE, Rules, RuleTrees
 from gramzoo.structures.hypergraph import LEFT, NONE
-from gramzoo.structures.ragged import offsets_of
+from gramzoo.structures.ragged import offsets_of, sum_by
 from gramzoo.structures.vectors import WIDTH, aligned, aligned_zeros, load, repeated, store, summed
 
 RULE_MASS = 1.0
@@ -64,7 +64,7 @@ class StateSampler:
         self.states = random.integers(states, size=len(trees.nodes), dtype=np.int8)
         """The state of each labelled node, in preorder."""
         self.states[trees.offsets[:-1]] = 0
-        masses = RULE_MASS / states * np.bincount(rules.parents, minlength=rules.labels)
+        masses = RULE_MASS / states * sum_by(rules.parents, np.ones(len(rules)), rules.labels)
         table = StateTable.zeros(rules, states)
         self._counts = _Counts(table, aligned_zeros(rules.labels, states), masses, rules.parents)
         self.log_joint = _move(trees.nodes, 0, len(trees.nodes), self.states, self._counts, 1.0)
