@@ -65,7 +65,8 @@ class Problem:
 
     def start(self, random: np.random.Generator, given: Values | None = None) -> Trace:
         """The model's starting values, scattered at random; any that are given are taken exactly."""
-        given = {name: np.asarray(value, np.float64) for name, value in (given or {}).items()}
+        # Names that begin with a slash are no site's, so that a result's values can start another fit.
+        given = {name: np.asarray(value, np.float64) for name, value in (given or {}).items() if name[:1] != "/"}
         for name, value in given.items():
             if name not in self.first.sites or value.shape != self.first.values[name].shape:
                 shapes = {name: value.shape for name, value in self.first.values.items()}
