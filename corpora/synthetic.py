@@ -38,6 +38,15 @@ class WordOrder:
     demonstrative_first: bool = True
     numeral_first: bool = True
 
+    def features(self) -> dict[str, str]:
+        """The same in the terms of WALS, as ``SelectiveSharing`` takes a language's ``features``."""
+        nominal = {
+            name: f"{name.title()}-Noun" if getattr(self, f"{name}_first") else f"Noun-{name.title()}"
+            for name in ("genitive", "adjective", "demonstrative", "numeral")
+        }
+        adposition = "Prepositions" if self.adposition_first else "Postpositions"
+        return {"clause": self.clause, "adposition": adposition, **nominal}
+
 
 @dataclass(eq=False)
 class _Phrase:

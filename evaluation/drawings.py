@@ -1,15 +1,17 @@
 """Pictures of what a model is and of what it has learned."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
 from gramzoo.corpora import Corpus
-from gramzoo.evaluation.picture import Picture, drawing
+from gramzoo.corpora.heads import is_word, read_heads, remove_words
+from gramzoo.evaluation.picture import BLUE, ORANGE, Picture, drawing, text_width
 from gramzoo.inference import Result
+from gramzoo.models import Segmenter
 from gramzoo.models.parser import Parser
 from gramzoo.models.tagger import Tagger
 from gramzoo.programs import Model, Trace
@@ -20,41 +22,90 @@ _FAINTEST_ARC = 0.05
 _INCHES_PER_LETTER = 0.085
 
 
+class _Arc(NamedTuple):
+    head: int
+    """Counted from 1, with 0 for the root."""
+    word: int
+    """Counted from 0."""
+    probability: float = 1.0
+    label: str = ""
+    wrong: bool = False
+
+
 def draw_arcs(result: Result, sentence: Corpus) -> Picture:
     """One tagged sentence with an arrow from each possible head, as dark as it is probable."""
     if not isinstance(result.model, Parser) or len(sentence) != 1:
         raise ValueError("draw_arcs needs a parser's result and one sentence, such as corpus[0]")
-    (words,), (tags,), (table,) = sentence.sentences(), sentence.sentences("upos"), result.probabilities(sentence)
-    widths = (
-        np.array([max(len(word), len(tag)) + 2 for word, tag in zip(words, tags, strict=True)]) * _INCHES_PER_LETTER
+    table = result.probabilities(sentence)[0].clip(max=1.0)
+    likely = np.argwhere(table >= _FAINTEST_ARC).tolist()
+    return _draw(sentence, [_Arc(head, word, table[word, head], f"{table[word, head]:.0%}") for word, head in likely])
+
+
+def draw_heads(sentence: Corpus, gold: Corpus | None = None) -> Picture:
+    """One sentence's tree, with an arrow from each head to its dependent. Punctuation is left unattached.
+
+    Given the ``gold`` sentence, the arcs that it does not have are dashed and orange.
+    """
+    if len(sentence) != 1 or (gold is not None and gold.sentences() != sentence.sentences()):
+        raise ValueError("draw_heads needs one sentence, such as corpus[0], and a gold tree must be of the same words")
+    kept = is_word(sentence if gold is None else gold)
+    words = np.flatnonzero(kept)
+    found, wanted = (
+        np.append(0, words + 1)[remove_words(read_heads(tree), tree.offsets, kept)]
+        for tree in (sentence, sentence if gold is None else gold)
     )
+    arcs = zip(found.tolist(), words.tolist(), wanted.tolist(), strict=True)
+    return _draw(sentence, [_Arc(head, word, wrong=head != right) for head, word, right in arcs])
+
+
+def _draw(sentence: Corpus, arcs: Sequence[_Arc]) -> Picture:
+    (words,), (tags,) = sentence.sentences(), sentence.sentences("upos")
+    letters = [max(text_width(word), text_width(tag)) + 2 for word, tag in zip(words, tags, strict=True)]
+    widths = np.array(letters) * _INCHES_PER_LETTER
     places = widths.cumsum() - widths / 2
-    arcs = [(head, word) for word, head in np.argwhere(table >= _FAINTEST_ARC).tolist()]
-    top = 0.5 + max((_height(head, word) for head, word in arcs if head), default=0.0)
+    top = 0.35 + max((_height(arc.head, arc.word) for arc in arcs if arc.head), default=0.0)
     with drawing(widths.sum(), top + 0.6) as figure:
         axes = figure.subplots()
         axes.set(xlim=(0, widths.sum()), ylim=(-0.45, top + 0.15))
         axes.axis("off")
         for place, form, tag in zip(places, words, tags, strict=True):
-            axes.text(place, -0.05, form, ha="center", va="top", size=10)
-            axes.text(place, -0.25, tag, ha="center", va="top", size=8, color="0.4")
-        for head, word in arcs:
-            end, probability = places[word], min(1.0, float(table[word, head]))
+            axes.text(place, -0.17, form, ha="center", size=10)
+            axes.text(place, -0.35, tag, ha="center", size=8, color="0.4")
+        for head, word, probability, label, wrong in arcs:
+            end = places[word]
             if head:
-                start, height = places[head - 1] + 0.06 * np.sign(word + 1 - head), _height(head, word)
+                start, height = places[head - 1] + 0.08 * np.sign(word + 1 - head), _height(head, word)
                 path = Path([(start, 0), (start, height * 4 / 3), (end, height * 4 / 3), (end, 0)], [1, 4, 4, 4])
             else:
-                start, height = end, top - 0.1
+                start, height, label = end, top - 0.1, f"root {label}".strip()
                 path = Path([(end, height), (end, 0)])
-            style = {"color": "C0" if head else "C3", "alpha": 0.1 + 0.9 * probability, "linewidth": 0.6 + probability}
-            axes.add_patch(FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, **style))  # type: ignore[arg-type]
-            axes.text((start + end) / 2, height + 0.02, f"{probability:.0%}", ha="center", size=7, color="0.3")
+            arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, linewidth=0.5 + 0.8 * probability)
+            arrow.set(color=ORANGE if wrong else BLUE, linestyle="--" if wrong else "-", alpha=0.1 + 0.9 * probability)
+            axes.add_patch(arrow)
+            axes.text((start + end) / 2, height + 0.02, label, ha="center", size=7, color="0.3")
     return Picture(figure)
 
 
 def _height(head: int, word: int) -> float:
     """Leftward arcs are a little higher, so that the two directions between a pair do not hide each other."""
-    return 0.3 * abs(head - 1 - word) ** 0.7 + 0.13 * (head > word)
+    return 0.22 * abs(head - 1 - word) ** 0.75 + 0.11 * (head > word)
+
+
+def draw_boundaries(result: Result, line: str) -> Picture:
+    """The probability of a space between each two characters of a line. Dots mark any spaces that the line has."""
+    if not isinstance(result.model, Segmenter) or not isinstance(line, str) or not line.split():
+        raise ValueError("draw_boundaries needs a segmenter's result and one line of text")
+    words = result.model.corpus_of(line.split())
+    characters, starts = words.column("form").tolist(), result.probabilities([line])[0]
+    with drawing(1.2 + 0.2 * len(characters), 1.8) as figure:
+        axes = figure.subplots()
+        axes.bar(np.arange(1, len(characters)) - 0.5, starts[1:], width=0.35, color=BLUE)
+        if len(words) > 1:
+            axes.plot(words.offsets[1:-1] - 0.5, np.full(len(words) - 1, 1.1), "o", color=ORANGE, markersize=4)
+        axes.set_xticks(range(len(characters)), characters, size=11)
+        axes.tick_params(axis="x", length=0)
+        axes.set(xlim=(-0.8, len(characters) - 0.2), ylim=(0, 1.2), yticks=(0, 0.5, 1), ylabel="P(space)")
+    return Picture(figure)
 
 
 def draw_transitions(result: Result, words: int = 5) -> Picture:
@@ -65,7 +116,9 @@ def draw_transitions(result: Result, words: int = 5) -> Picture:
     tags, values = list(result.labels), result.values
     table = np.exp(np.vstack([values["start"], values["transition"]]))
     lines = ["  ".join(likely) for likely in result.inventory.likeliest(values["emission"], words)]
-    with drawing(2 + _INCHES_PER_LETTER * max(map(len, lines)) + 0.24 * len(tags), 1.8 + 0.24 * len(tags)) as figure:
+    with drawing(
+        2 + _INCHES_PER_LETTER * max(map(text_width, lines)) + 0.24 * len(tags), 1.8 + 0.24 * len(tags)
+    ) as figure:
         axes = figure.subplots()
         image = axes.imshow(table, cmap="Blues", vmin=0, vmax=1, aspect="auto")
         axes.set_xticks(range(len(tags)), tags, rotation=90)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from matplotlib.axes import Axes
 
 from gramzoo.corpora.treebank import Step, Treebank
-from gramzoo.evaluation.picture import Picture, drawing
+from gramzoo.evaluation.picture import BLUE, ORANGE, Picture, drawing, text_width
 from gramzoo.models.tsg_parser import Fragment
 
 _INCHES_PER_LETTER, _INCHES_PER_LEVEL = 0.085, 0.42
-_LETTERS_PER_ROW, _GAP = 110, 2
+_LETTERS_PER_ROW, _GAP = 100, 2
 _MOST_NODES, _MOST_INCHES = 2000, 100
 
 
@@ -48,7 +48,7 @@ def _lay_out(trees: Treebank, tree: int, caption: str) -> _Layout:
             unclosed.append((node, len(nodes)))
         if step is not Step.OPEN:
             node, first_below = unclosed.pop()
-            half = (len(node.name) + _GAP) / 2
+            half = (text_width(node.name) + _GAP) / 2
             middle = (node.children[0].centre + node.children[-1].centre) / 2 if node.children else node.start
             node.centre = max(middle, node.start + half)
             for below in nodes[first_below:]:
@@ -62,7 +62,7 @@ def _draw(axes: Axes, layout: _Layout, left: float, top: float) -> None:
         axes.text(left + layout.nodes[0].centre, top - 0.55, layout.caption, ha="center", size=8, color="0.4")
     for node in layout.nodes:
         x, y = left + node.centre, top + node.depth
-        colour = "C0" if node.is_word else "black" if node.children else "C3"
+        colour = BLUE if node.is_word else "black" if node.children else ORANGE
         axes.text(x, y, node.name, ha="center", va="center", color=colour)
         for child in node.children:
             axes.plot([x, left + child.centre], [y + 0.22, y + 0.76], color="0.5", linewidth=0.8)
@@ -80,12 +80,13 @@ def _draw_all(trees: Sequence[tuple[Treebank, int, str]]) -> Picture:
         placed.append((layout, left, top))
         right, bottom = max(right, left + layout.width), max(bottom, top + layout.levels)
         left += layout.width + _GAP
-    size = right * _INCHES_PER_LETTER + 0.2, (bottom + 0.5) * _INCHES_PER_LEVEL
+    above = 1.0 if any(caption for _, _, caption in trees) else 0.4
+    size = right * _INCHES_PER_LETTER + 0.2, (bottom - 0.5 + above) * _INCHES_PER_LEVEL
     if max(size) > _MOST_INCHES:
         raise ValueError(f"the picture would be over {_MOST_INCHES} inches long; draw fewer or smaller trees")
     with drawing(*size) as figure:
         axes = figure.subplots()
-        axes.set(xlim=(0, right), ylim=(bottom - 0.5, -1))
+        axes.set(xlim=(0, right), ylim=(bottom - 0.5, -above))
         axes.axis("off")
         for place in placed:
             _draw(axes, *place)
@@ -98,5 +99,5 @@ def draw_trees(trees: Treebank) -> Picture:
 
 
 def draw_fragments(fragments: Sequence[Fragment]) -> Picture:
-    """Fragments, such as ``result.predictor.fragments(20)``, under their counts, with open nodes in red."""
+    """Fragments, such as ``result.predictor.fragments(20)``, under their counts, with open nodes in orange."""
     return _draw_all([(fragment.tree, 0, f"{fragment.count:,.1f}") for fragment in fragments])
