@@ -51,7 +51,7 @@ class Languages:
     source: Language | None = None
     source_weights: Floats | None = None
     """In transfer, the source's finished model."""
-    waiting: Language | None = None
+    postponed_target: Language | None = None
     """In transfer, the real target, while the source takes its place to be fitted first."""
 
 
@@ -166,11 +166,13 @@ class ConvexMST(GuidedParser[Features, Languages]):
             target = replace(target, examples=replace(labelled, trees=trees, weight=examples.use.weight))
         if source is None:
             return features, Languages(target)
-        other = self._language(replace(features, order=self.estimate_order(texts[1])), texts[1], codes[1])
-        return features, Languages(target, other) if self.joint else Languages(other, waiting=target)
+        its_own = replace(features, order=self.estimate_order(texts[1]), examples=None)
+        other = self._language(its_own, texts[1], codes[1])
+        return features, Languages(target, other) if self.joint else Languages(other, postponed_target=target)
 
     def revise(self, data: Languages, values: Values) -> Languages | None:
-        return Languages(data.waiting, data.target, values["weights"]) if data.waiting else None
+        target = data.postponed_target
+        return Languages(target, data.target, values["weights"]) if target else None
 
     def encode(self, inventory: Features, corpus: Corpus) -> Languages:
         tagged = familiar(corpus, inventory.tags)

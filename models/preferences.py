@@ -1,7 +1,8 @@
 """Graded preferences among arcs: further rules, the side on which a head lies, and what an arc seldom crosses.
 
 They are one table for all languages. Each weight is a multiple of its bias. The weights are those under which the
-trees of sixteen UD development files are likeliest, rounded; ``benchmarks/preference_weights.py`` finds them again.
+trees of sixteen UD development files, or for udt's own five of its files, are likeliest, rounded.
+``benchmarks/preference_weights.py`` finds them again.
 """
 
 from collections.abc import Iterable, Sequence
@@ -146,7 +147,7 @@ def preference_table(preferences: Iterable[Preference], tags: Sequence[str], ord
 
 def preference_scores(table: Floats, text: Tagged) -> Floats:
     """Each candidate arc's total under a ``preference_table`` over the text's ``tags.types``."""
-    crossed = sum(text.tags.isin(tags).astype(np.int64) << when for when, tags in _CROSSED.items())
+    crossed = _as_bits({when: text.tags.isin(tags) for when, tags in _CROSSED.items()})
     scores = np.empty(int((text.lengths**2).sum()))
     _score_arcs(text.lengths, text.tags.ids.astype(np.int64), text.opens, crossed, _head_facts(text), table, scores)
     return scores
@@ -169,6 +170,10 @@ def _head_facts(text: Tagged) -> Ints:
         When.HEAD_INTRODUCED: since(has(["SCONJ", "CCONJ"]), opens | np.roll(verb, 1)),
         When.HEAD_AFTER_A_VERB: since(verb, text.starts),
     }
+    return _as_bits(facts)
+
+
+def _as_bits(facts: dict[When, np.ndarray]) -> Ints:
     return np.sum([holds.astype(np.int64) << when for when, holds in facts.items()], axis=0)
 
 

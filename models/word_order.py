@@ -45,7 +45,7 @@ class EstimatedOrder:
         """
         opens, closes = text.opens, np.roll(text.opens, -1)
         starts, ends = text.starts, np.roll(text.starts, -1)
-        is_noun, sentences = text.tags.isin(NOUNS), np.count_nonzero(starts)
+        is_noun, sentences = text.tags.isin(NOUNS), int(starts.sum())
         verb_final = np.count_nonzero(text.tags.isin(["VERB", "AUX"]) & ends) / max(1, sentences)
         verb = float(np.clip(5 * (_VERB_FINAL_SHARE - verb_final), -1, 1))
 

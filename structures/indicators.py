@@ -34,7 +34,8 @@ class Indicators:
     def T(self) -> "_Transposed":
         return _Transposed(self)
 
-    def __matmul__(self, vector: Any) -> Floats:
+    def __matmul__(self, vector: Any) -> Any:
+        """Anything but an array, such as an energy's symbol for weights, gets to multiply in its own way."""
         if not isinstance(vector, np.ndarray):
             return NotImplemented
         padded, product = np.append(_checked(vector, self.size), 0.0), np.empty(len(self.columns))
