@@ -1,6 +1,6 @@
 """What each part of the default selective-sharing parser gives: python benchmarks/ablation_transfer.py DATA
 
-Each of eight targets is parsed from the other 16 languages, and scored on the start of its dev file.
+Each of six targets is parsed from the other 16 languages, and scored on the start of its dev file.
 """
 
 import sys
@@ -16,7 +16,7 @@ from gramzoo.evaluation.transfer import NOT_INDO_EUROPEAN, Experiment
 from gramzoo.inference import fit
 from gramzoo.structures.threads import map_threads
 
-TARGETS = ("eu", "hu", "ja", "tr", "cs", "de", "en", "pt")
+TARGETS = ("eu", "ja", "tr", "cs", "en", "pt")
 SEEDS = (0, 1, 2)
 TOKENS = 5000
 STEPS = 3
@@ -24,7 +24,6 @@ STEPS = 3
 REFITTED = {
     "without habits": {"arc_features": ("basic", "between", "context")},
     "basic features only": {"arc_features": ("basic",)},
-    "`--sources-only`": {"learn_from_text": False},
     "`--typology none`": {"typology": "none"},
 }
 

@@ -54,8 +54,8 @@ class Lessons:
     """Of templates."""
     sources: Sequence[Corpus]
     examples: Examples | None
-    text: Corpus | None
-    """The target's, if anything may be learned from it."""
+    likeness: Floats | None
+    """Of the target's text to each source, if anything may be learned from it."""
     habits: Habits | None
 
     def __post_init__(self) -> None:
@@ -76,8 +76,8 @@ class Lessons:
         sources = [Words(corpus, self.tags) for corpus in self.sources]
         size = min(_FEATURES, 2 ** (16 * sum(len(words.tags) for words in sources) + 4096).bit_length())
         own = np.eye(len(has))
-        if self.text is not None:
-            own[0, 1:] = _BORROWED * _likeness(Words(self.text, self.tags), sources)
+        if self.likeness is not None:
+            own[0, 1:] = _BORROWED * special.softmax(self.likeness / _LIKENESS_SCALE)
         target, *loadings = (self._loadings(*language) for language in zip(has, own, strict=True))
 
         trees: list[Callable[[], Batch]] = []
@@ -122,13 +122,14 @@ def _batches(features: ArcFeatures, allowed: Projective, order: Ints, loadings: 
     return [partial(batch, sentences) for sentences in features.batches(order)]
 
 
-def _likeness(text: Words, sources: Sequence[Words]) -> Floats:
-    """Shares that sum to one, by the Bhattacharyya coefficient between distributions of tag trigrams."""
+def likeness_to(sources: Sequence[Corpus], text: Corpus, tags: Vocabulary) -> Floats:
+    """For each source, from 0 to 1: the Bhattacharyya coefficient between its tag trigrams and the text's."""
 
-    def roots(words: Words) -> Floats:
+    def roots(corpus: Corpus) -> Floats:
+        words = Words(corpus, tags)
         shape, (left, right) = (words.edge + 1,) * 3, words.beside(words.tags, words.edge).T
         counts = np.bincount(np.ravel_multi_index((left, words.tags, right), shape), minlength=np.prod(shape))
         return np.sqrt(counts / counts.sum())
 
     wanted = roots(text)
-    return special.softmax(np.array([wanted @ roots(words) for words in sources]) / _LIKENESS_SCALE)
+    return np.array([wanted @ roots(corpus) for corpus in sources])

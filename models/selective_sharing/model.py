@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -13,9 +13,9 @@ from gramzoo.corpora.typology import UNKNOWN, stated_order
 from gramzoo.models.examples import Examples, ExampleUse
 from gramzoo.models.parser import Parser, Tagged, TagSet, familiar, training_tags
 from gramzoo.models.selective_sharing.contexts import Habits, Words
-from gramzoo.models.selective_sharing.discriminative import Lessons
+from gramzoo.models.selective_sharing.discriminative import Lessons, likeness_to
 from gramzoo.models.selective_sharing.features import TEMPLATES, ArcFeatures
-from gramzoo.models.selective_sharing.product import ProductPredictor
+from gramzoo.models.selective_sharing.product import ProductPredictor, suitable_share
 from gramzoo.models.selective_sharing.profiles import Profiles, Stated, check_codes, word_orders
 from gramzoo.models.selective_sharing.treebanks import Treebank, length_factor, source_treebanks, usual_length
 from gramzoo.models.tree_growth import grow_corpus, pick
@@ -37,7 +37,6 @@ _LEFT_ONLY = np.array([[1.0], [0.0]])
 
 _ARC_WEIGHTS = "/arc weights"
 _LATENT_FEATURES = 4
-_GENERATIVE_SHARE = 0.2
 _MOST_CELLS = 2_000_000
 """Of the table of directions by head, dependent and profile, which every gradient builds."""
 
@@ -50,6 +49,8 @@ class Languages(TagSet):
     profiles: Profiles
     habits: Habits | None = None
     examples: ExampleUse | None = None
+    share: float = 1.0
+    """The generative model's exponent that suits these languages."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +106,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
     examples: Corpus | None = None
     """Sentences of the target language in which some or all heads are known."""
     generative_share: float | None = None
-    """In the product, the generative model's exponent, by default 0.2. The discriminative parser has the rest of 1."""
+    """In the product, the generative model's exponent, by default from 0.2 to 0.65; the other has the rest of 1."""
     arc_features: tuple[str, ...] | None = None
     """The discriminative parser's groups of features; by default all, but "words" only with ``examples``."""
 
@@ -129,10 +130,10 @@ class SelectiveSharing(Parser[Languages, Evidence]):
 
         # The dependents on each side come in any order.
         total, log_orders = _sides(self.most_dependents)
-        target = {"root": root, "size": number[:, total] + p.array(log_orders), "attach": attach[..., 0]}
-        p.observe("text", data.text, **target)
-        if data.examples:
-            p.observe("examples", data.examples, **target)
+        p.observe("text", data.text, root=root, size=number[:, total] + p.array(log_orders), attach=attach[..., 0])
+        if data.examples:  # As in the sources, a head with too many dependents counts as having the most.
+            size = number[:, total] + p.array(np.maximum(log_orders, 0.0))
+            p.observe("examples", data.examples, root=root, size=size, attach=attach[..., 0])
         if data.treebanks:
             p.observe("treebanks", data.treebanks, root=root, number=number, attach=attach[..., 1:])
 
@@ -169,8 +170,9 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         for name in ("generative_share", "arc_features"):
             if getattr(self, name) is not None and self.variant != "product":
                 raise ValueError(f"{name} is for the variant product, not {self.variant}")
-        if not (isinstance(self._share, int | float) and 0 <= self._share < 1):
-            raise ValueError(f"generative_share must be at least 0 and below 1, not {self._share!r}")
+        share = self.generative_share
+        if share is not None and not (isinstance(share, int | float) and 0 <= share < 1):
+            raise ValueError(f"generative_share must be at least 0 and below 1, not {share!r}")
         if self.arc_features is not None and (isinstance(self.arc_features, str) or not self.arc_features):
             raise ValueError(f"arc_features must list some of {', '.join(TEMPLATES)}")
         for group in self.arc_features or ():
@@ -178,9 +180,8 @@ class SelectiveSharing(Parser[Languages, Evidence]):
             if group == "habits" and not self.learn_from_text:
                 raise ValueError("the arc features of habits work only by learning from the text")
 
-    @property
-    def _share(self) -> float:
-        return _GENERATIVE_SHARE if self.generative_share is None else self.generative_share
+    def _share(self, languages: Languages) -> float:
+        return languages.share if self.generative_share is None else self.generative_share
 
     @property
     def _groups(self) -> list[str]:
@@ -217,31 +218,29 @@ class SelectiveSharing(Parser[Languages, Evidence]):
             tagged = Tagged.of(Corpus.from_tokens([[]]))
         examples = None if self.examples is None else Examples.of(self.examples, corpus)
         tags = training_tags(corpus, *self.sources.values(), *([examples.corpus] if examples else []))
-        product = self.variant == "product"
-        habits = Habits.of(Words(corpus, tags)) if product and "habits" in self._groups else None
-        languages = Languages(tags, *self._typology(), habits, examples.use if examples else None)
+        languages = Languages(tags, *self._typology(), examples=examples.use if examples else None)
         if languages.classes**2 * len(languages.profiles.has) > _MOST_CELLS:
             raise ValueError(
                 f"{len(tags)} tags and {len(languages.profiles.has):,} possible word orders make too large a model; "
                 "use fewer tags, or fewer latent or unknown features"
             )
         bound = usual_length(treebanks) if self.length_bound is None else self.length_bound or np.inf
-        return languages, Evidence(
-            languages,
-            self._trees(languages, tagged).within(bound),
-            self._observed(languages, treebanks),
-            self._labelled(languages, examples) if examples else None,
-            self._lessons(languages, corpus, examples) if product else None,
-        )
-
-    def _labelled(self, languages: Languages, examples: Examples) -> Weighted:
-        return Weighted(self._trees(languages, examples.tagged).with_offsets(examples.offsets), examples.use.weight)
+        text, labelled = self._trees(languages, tagged).within(bound), None
+        if examples:
+            labelled = Weighted(
+                self._trees(languages, examples.tagged).with_offsets(examples.offsets), examples.use.weight
+            )
+        lessons = self._lessons(languages, corpus, examples) if self.variant == "product" else None
+        if lessons:
+            share = suitable_share(lessons.likeness, examples.use.heads if examples else 0)
+            languages = replace(languages, habits=lessons.habits, share=share)
+        return languages, Evidence(languages, text, self._observed(languages, treebanks), labelled, lessons)
 
     def _lessons(self, languages: Languages, corpus: Corpus, examples: Examples | None) -> Lessons:
-        sources, text = list(map(self.usable, self.sources.values())), corpus if self.learn_from_text else None
-        return Lessons(
-            languages.tags, languages.profiles.traits, self._groups, sources, examples, text, languages.habits
-        )
+        tags, sources = languages.tags, list(map(self.usable, self.sources.values()))
+        likeness = likeness_to(sources, corpus, tags) if self.learn_from_text else None
+        habits = Habits.of(Words(corpus, tags)) if "habits" in self._groups else None
+        return Lessons(tags, languages.profiles.traits, self._groups, sources, examples, likeness, habits)
 
     def predictor(self, inventory: Languages, chains: Sequence[Values]) -> Predictor:
         if self.variant == "paper":
@@ -252,7 +251,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
             words = Words(corpus, inventory.tags)
             return ArcFeatures(words, inventory.habits, self._groups, weights.shape[1]).scores(weights)
 
-        return ProductPredictor(self, inventory, chains, arc_scores, self._share)
+        return ProductPredictor(self, inventory, chains, arc_scores, self._share(inventory))
 
     def encode(self, inventory: Languages, corpus: Corpus) -> Evidence:
         tagged = familiar(corpus, inventory.tags)
@@ -310,7 +309,8 @@ class SelectiveSharing(Parser[Languages, Evidence]):
 
     def describe(self, inventory: Languages, values: Values) -> list[str]:
         target, *sources = inventory.names
-        product = f"Arc features: {', '.join(self._groups)}; a point estimate. Generative share: {self._share:g}."
+        groups, share = ", ".join(self._groups), self._share(inventory)
+        product = f"Arc features: {groups}; a point estimate. Generative share: {share:g}."
         return [
             f"Target: {target}. Sources: {', '.join(sources)}.",
             *([str(inventory.examples)] if inventory.examples else []),

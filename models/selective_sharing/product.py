@@ -12,6 +12,19 @@ from gramzoo.programs.tracing import Observation
 from gramzoo.structures.compiled import Floats
 from gramzoo.structures.dependency import Valence
 
+_LIKENESS, _SHARES = (0.55, 0.85), (0.65, 0.2)
+_HALVING_HEADS = 100
+
+
+def suitable_share(likeness: Floats | None, labelled_heads: int) -> float:
+    """The generative model adapts to the text, so it counts for more the less any source is like the target.
+
+    Labels adapt the discriminative parser, and take that need away.
+    """
+    least = min(_SHARES)
+    wanted = least if likeness is None else float(np.interp(likeness.max(), _LIKENESS, _SHARES))
+    return round(least + (wanted - least) / (1 + labelled_heads / _HALVING_HEADS), 2)
+
 
 @dataclass(frozen=True, eq=False)
 class ProductPredictor(ProgramPredictor):

@@ -111,6 +111,19 @@ def test_partly_labelled_sentences_teach_an_order_that_no_source_has(variant):
     assert helped > without + 3
 
 
+def test_a_labelled_head_may_have_more_dependents_than_a_parse():
+    flat = tagged("VERB NOUN NOUN NOUN NOUN NOUN").annotated(head=Column.of(list("011111")))
+    assert fit(replace(MODEL, examples=flat, most_dependents=2), TEXT[:9], steps=1).inventory.examples.heads == 6
+
+
+def test_the_generative_share_is_larger_when_no_source_is_alike_and_nothing_is_labelled():
+    near, labelled, far = (
+        replace(MODEL, **settings).prepare(TEXT)[0].share
+        for settings in ({"sources": {"ja": TREEBANKS["ja"]}}, {"examples": TEXT}, {})
+    )
+    assert near < labelled < far
+
+
 def test_absurd_sizes_are_refused():
     tags = [[f"T{number}" for number in range(90)]]
     many = Corpus.from_tokens(tags, upos=tags, head=[range(90)])
