@@ -112,7 +112,8 @@ class DrawKeeper:
                 np.asarray(np.exp(value) if isinstance(trace.sites[name], Rows) else value, np.float32)
             )
         if self._has_likelihood:
-            self._likelihoods.append(trace.target.structure.log_partition(trace.target.potentials).astype(np.float32))
+            likelihoods = trace.target.structure.log_likelihood(trace.target.potentials)
+            self._likelihoods.append(likelihoods.astype(np.float32))
 
     def finish(self) -> Draws | None:
         if not self._numbers:

@@ -65,6 +65,10 @@ class Structure(ABC):
         """For each sentence, the log of the summed weights of its analyses."""
         return self.expected_counts(potentials)[0]
 
+    def log_likelihood(self, potentials: Tables) -> Floats:
+        """Each sentence's log-probability, without anything that is observed besides its words."""
+        return self.log_partition(potentials)
+
     def tally(self, potentials: Tables, random: np.random.Generator | None = None) -> Tally:
         """Draw an assignment or, with no generator, take the best; and count it."""
         scores, assignment = self.sample(potentials, random) if random else self.best(potentials)
