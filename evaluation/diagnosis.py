@@ -1,7 +1,8 @@
 """Whether a fit can be trusted, in figures and in plain words."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -193,6 +194,20 @@ def mixing(name: str, draws: np.ndarray) -> Mixing:
             value = float(function(xarray.Dataset({"x": (("chain", "draw"), draws)}), **options)["x"])
             return None if np.isnan(value) else value
 
-        r_hat = None if len(draws) == 1 else figure(arviz.rhat) if np.ptp(draws, axis=1).any() else np.inf
-        sizes = figure(arviz.ess, method="bulk"), figure(arviz.ess, method="tail", prob=(0.05, 0.95))
+        with _uncompiled(arviz):
+            r_hat = None if len(draws) == 1 else figure(arviz.rhat) if np.ptp(draws, axis=1).any() else np.inf
+            sizes = figure(arviz.ess, method="bulk"), figure(arviz.ess, method="tail", prob=(0.05, 0.95))
     return Mixing(name, float(draws.mean()), False, r_hat, *sizes)
+
+
+@contextmanager
+def _uncompiled(arviz: Any) -> Iterator[None]:
+    """ArviZ 0.23 would compile a variance in every process, which takes far longer than all the figures."""
+    compiles = arviz.__version__.startswith("0.") and arviz.Numba.numba_flag
+    if compiles:
+        arviz.Numba.disable_numba()
+    try:
+        yield
+    finally:
+        if compiles:
+            arviz.Numba.enable_numba()

@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ Future = Any
 
 _PATIENCE = 30
 """Seconds to wait for a first worker."""
+
+_TURN = threading.Lock()
+"""Filters of warnings are global, so threads change them one at a time."""
 
 
 @contextmanager
@@ -123,7 +127,7 @@ def submit(
 
 
 def _submit(client: Client, worker: str | None, *task: Any) -> Future:
-    with warnings.catch_warnings():
+    with _TURN, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         return client.submit(*task, pure=False, workers=worker, allow_other_workers=worker is not None)
 

@@ -17,7 +17,7 @@ from gramzoo.programs.model import Model
 from gramzoo.programs.sites import Values
 
 _LIBRARIES = ("gramzoo", "numpy", "scipy", "numba", "torch", "pyro-ppl", "jax", "numpyro")
-_SIMPLE = (str, int, float, type(None))
+_SIMPLE = (str, int, float, np.generic, type(None))
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ def provenance_of(
         if isinstance(value, Mapping) and value and all(isinstance(each, Corpus) for each in value.values()):
             data |= {f"corpus {key} of {name}": digest(each) for key, each in value.items()}
             settings[name] = " ".join(map(str, value))
-        elif not isinstance(value, (*_SIMPLE, np.generic)):
+        elif not all(isinstance(each, _SIMPLE) for each in (value if isinstance(value, tuple) else [value])):
             data[name] = digest(value)
-        elif value not in (None, ""):
+        elif value is not None and str(value):
             settings[name] = str(value)
     return Provenance(data, settings, dict(_versions()))
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, Self
 from weakref import WeakKeyDictionary, proxy
@@ -12,7 +13,7 @@ import numpy as np
 
 from gramzoo.inference.cluster import Client, gather, send, send_code_of, submit
 from gramzoo.structures.compiled import Floats, Ints
-from gramzoo.structures.structure import Structure, Tables, Tally
+from gramzoo.structures.structure import Charged, Constrained, Structure, Tables, Tally
 
 _SMALL_TABLE = 10_000
 """Cells. Smaller tables are sent whole."""
@@ -23,8 +24,8 @@ Cells = dict[str, Ints | slice]
 
 
 def can_shard(structure: Structure) -> bool:
-    """A constraint on the whole corpus's expectation ties its sentences together."""
-    return len(structure) > 1 and structure.unconstrained() is structure
+    """A constraint on the whole corpus's expectation ties its sentences together, unless a price meets it."""
+    return len(structure) > 1 and (isinstance(structure, Constrained) or structure.unconstrained() is structure)
 
 
 def spreader(client: Client, workers: Sequence[str]) -> Callable[[Structure], Structure]:
@@ -81,7 +82,7 @@ class _Shard:
 
     def cells(self) -> Cells:
         if not self._cells:
-            counts = self.shapes.flat(self.structure.expected_counts(self.shapes.zeros())[1])
+            counts = self.shapes.flat(self.structure.unconstrained().expected_counts(self.shapes.zeros())[1])
             self._cells = {name: _used(table) for name, table in counts.items()}
         return self._cells
 
@@ -91,6 +92,11 @@ class _Shard:
     def expected_counts(self, potentials: Tables) -> tuple[Floats, Tables]:
         scores, counts = self.structure.expected_counts(self._whole(potentials))
         return scores, self.shapes.take(counts, self.cells())
+
+    def charged(self, potentials: Tables, price: float) -> Charged:
+        assert isinstance(self.structure, Constrained)
+        scores, counts, costs = self.structure.charged(self._whole(potentials), price)
+        return scores, self.shapes.take(counts, self.cells()), costs
 
     def best(self, potentials: Tables) -> tuple[Floats, Ints]:
         scores, assignment = self.structure.best(self._whole(potentials))
@@ -143,6 +149,7 @@ class Sharded(Structure):
         self._numbers: list[Any] = []
 
     def __getattr__(self, name: str) -> Any:
+        """Whatever else the structure offers, such as the ``part_offsets`` of Frank-Wolfe steps."""
         return getattr(self._whole, name)
 
     def __len__(self) -> int:
@@ -172,8 +179,14 @@ class Sharded(Structure):
         return list(zip(*answers, strict=True))
 
     def expected_counts(self, potentials: Tables) -> tuple[Floats, Tables]:
+        if isinstance(self._whole, Constrained):
+            return self._whole.project(partial(self._charged, potentials))[1:]
         scores, counts = self._ask(_Shard.expected_counts, potentials)
         return np.concatenate(scores), self._shapes.total(counts, self._cells)
+
+    def _charged(self, potentials: Tables, price: float) -> Charged:
+        scores, counts, costs = self._ask(_Shard.charged, potentials, [price] * len(self._workers))
+        return np.concatenate(scores), self._shapes.total(counts, self._cells), np.concatenate(costs)
 
     def best(self, potentials: Tables) -> tuple[Floats, Ints]:
         scores, assignments = self._ask(_Shard.best, potentials)

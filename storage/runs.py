@@ -32,7 +32,8 @@ def save(result: Result, path: PathLike, overwrite: bool = False) -> None:
     check_destination(path, overwrite, resume=True)
     with locked(folder):
         if not overwrite:
-            own = all(provenance_in(file) == result.provenance for file in checkpoints_in(folder))
+            made = result.provenance
+            own = all(made and not provenance_in(file).differences(made) for file in checkpoints_in(folder))
             check_destination(path, resume=own and not has_run(folder))
         write_run(result, folder)
 

@@ -1,7 +1,7 @@
 """The questions that every latent structure answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -10,6 +10,9 @@ from gramzoo.structures.compiled import Floats, Ints
 
 Tables = Mapping[str, Floats]
 """Named arrays: log-potentials, in which minus infinity forbids a part, or counts of the same shapes."""
+
+Charged = tuple[Floats, Tables, Floats]
+"""Under a price on some cost: each sentence's log-partition, the expected counts, and each sentence's expected cost."""
 
 
 class Tally(NamedTuple):
@@ -110,6 +113,16 @@ class Relaxable(Protocol):
 
     @property
     def part_offsets(self) -> Ints: ...
+
+
+@runtime_checkable
+class Constrained(Protocol):
+    """A structure that meets a constraint on the whole corpus by finding a price, given which sentences are apart."""
+
+    def charged(self, potentials: Tables, price: float) -> Charged: ...
+
+    def project(self, charged: Callable[[float], Charged]) -> tuple[float, Floats, Tables]:
+        """The price, and then what ``expected_counts`` gives."""
 
 
 def require_analyses(scores: Floats) -> Floats:

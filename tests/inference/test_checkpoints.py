@@ -48,10 +48,16 @@ def crash_and_resume(folder, every, *arguments, **options):
                 return fit(*arguments, **options, threads=1, checkpoints=Checkpoints(folder, 0, resume=True)), deaths
             except Crash:
                 continue
+    raise AssertionError("the fit makes no headway")
 
 
 METHODS = {"em": "em", "gibbs": "gibbs", "blocked": Gibbs(collapsed=False), "svi": SVI(batch_size=6), "cd": "cd"}
-ONLY = {"unigram": ("em", "gibbs", "svi", "cd"), "bigram": ["gibbs"], "selective-sharing": ["gibbs", "cd"]}
+ONLY = {
+    "refined": ["gibbs"],
+    "unigram": ("em", "gibbs", "svi", "cd"),
+    "bigram": ["gibbs"],
+    "selective-sharing": ["gibbs", "cd"],
+}
 PAIRS = [(model, method) for model in MODELS for method in ONLY.get(model, METHODS)]
 
 

@@ -7,11 +7,11 @@ from gramzoo.corpora.synthetic import synthetic, synthetic_dictionary, synthetic
 from gramzoo.models import DMV, TSG, BayesianHMM, ConvexMST, Segmenter, SelectiveSharing
 from support.languages import TREEBANKS, others
 
-TEXT, TREES = synthetic(40), synthetic_trees(30)
+TEXT, TREES, WORDS = synthetic(40), synthetic_trees(30), TagDictionary.of(synthetic_dictionary())
 
 MODELS = {
     "hmm": (BayesianHMM(3), TEXT),
-    "hmm-revised": (BayesianHMM(dictionary=TagDictionary.of(synthetic_dictionary()), emission_base="estimated"), TEXT),
+    "hmm-revised": (BayesianHMM(dictionary=WORDS, variant="paper", emission_base="estimated"), TEXT),
     "dmv": (DMV(), TEXT),
     "convex-mst": (ConvexMST(variant="paper"), TEXT),
     "bilingual": (ConvexMST(variant="paper", source=synthetic(20, seed=1), regularizer="trees", strength=0.1), TEXT),
@@ -20,6 +20,7 @@ MODELS = {
         TREEBANKS["tr"][:10],
     ),
     "tsg": (TSG(variant="treebank"), TREES),
+    "refined": (TSG(), TREES),
     "unigram": (Segmenter(order=1), TEXT),
     "bigram": (Segmenter(order=2), TEXT[:15]),
 }
