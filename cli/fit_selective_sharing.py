@@ -55,6 +55,7 @@ def selective_sharing(
 
     The default variant, product, multiplies the paper's model by a discriminative parser. --method fits the former;
     the latter's weights are always a point estimate, by stochastic gradient on up to 100,000 words of the sources.
+    It parses by marginals, but gives a sentence of over 200 words its best tree.
     """
     from gramzoo.corpora import read
     from gramzoo.models.selective_sharing import SelectiveSharing

@@ -49,7 +49,7 @@ class Words:
         self._corpus, self._tagged, self._kept = corpus, Tagged.of(corpus), is_word(corpus)
         self.lengths, self.tags, self.classes = self._tagged.lengths, tags.encode(self._tagged.tags), len(tags) + 1
         self.edge, self._mark = self.classes, self.classes + 1
-        self.marks = np.cumsum(~self._kept)[self._kept]
+        self.marks: Ints = np.cumsum(~self._kept, dtype=np.int64)[self._kept]
         """How much punctuation precedes each word."""
         self._first = firsts(offsets_of(self.lengths))
         self._end = self._first + np.repeat(self.lengths, self.lengths)
@@ -64,10 +64,10 @@ class Words:
 
     def beside(self, values: np.ndarray, outside: int, distance: int = 1) -> np.ndarray:
         """By side, the value of the word so far away, if the sentence has one."""
-        return self._at(values, self._places[:, None] + [-distance, distance], outside)
+        return self._at(values, np.stack([self._places - distance, self._places + distance], axis=1), outside)
 
     def _nearest(self, wanted: Mask) -> Ints:
-        found, before = np.concatenate([[-1], np.flatnonzero(wanted), [len(wanted)]]), offsets_of(wanted)
+        found, before = np.concatenate([[-1], np.flatnonzero(wanted), [len(wanted)]]), offsets_of(wanted.astype(int))
         return self._at(self.tags, np.stack([found[before[:-1]], found[before[1:] + 1]], axis=1), self.edge)
 
     def _spelled(self, part: Callable[[str], str]) -> Ints:
@@ -88,7 +88,7 @@ class Words:
 
     def properties(self, habits: "Habits | None") -> Hashes:
         """[word, side on which an arc's other word lies, property]"""
-        verbs = offsets_of(self.among(("VERB",)))
+        verbs = offsets_of(self.among(("VERB",)).astype(int))
         verbs = np.stack([verbs[:-1] - verbs[self._first], verbs[self._end] - verbs[1:]], axis=1)
         sided = [self.tokens, self.beside(self.tags, self.edge, 2)]
         sided += [self._nearest(~self.among(skipped)) for skipped in _SKIPPED.values()]

@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from gramzoo.corpora.heads import Mask
 from gramzoo.models.selective_sharing.contexts import NOMINALS, PROPERTIES, Habits, Hashes, Words
 from gramzoo.structures.compiled import Floats, Ints, inlined, kernel
 from gramzoo.structures.ragged import offsets_of, ranges
@@ -91,7 +92,7 @@ class ArcFeatures:
         lengths = self.lengths[sentences]
         words = ranges(self._starts[sentences], lengths)
         own = self._properties[words], self._marks[words], self._counted[words]
-        return _cells(lengths, *own, *self._multipliers, self._salts, self._shift)
+        return _cells(lengths, *own, self._multipliers, self._salts, self._shift)
 
     def scores(self, weights: Floats) -> Floats:
         """Of all arcs."""
@@ -136,13 +137,12 @@ def _cells(
     lengths: Ints,
     properties: Hashes,
     marks: Ints,
-    members: Ints,
-    of_heads: Hashes,
-    of_dependents: Hashes,
-    of_pairs: Hashes,
+    members: Mask,
+    multipliers: tuple[Hashes, ...],
     salts: Hashes,
     shift: int,
 ) -> Hashes:
+    of_heads, of_dependents, of_pairs = multipliers
     heads, dependents = _word_hashes(properties, of_heads), _word_hashes(properties, of_dependents)
     counted = np.zeros((len(members) + 1, members.shape[1]), np.int64)
     for word in range(len(members)):

@@ -7,13 +7,17 @@ from typing import cast
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.programs.prediction import ProgramPredictor
+from gramzoo.corpora.heads import read_heads, with_heads, word_counts
+from gramzoo.programs.prediction import Decoding, ProgramPredictor
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.compiled import Floats
 from gramzoo.structures.dependency import Valence
 
 _LIKENESS, _SHARES = (0.55, 0.85), (0.65, 0.2)
 _HALVING_HEADS = 100
+
+_LONGEST_SUMMED = 200
+"""Sums over the trees of much longer sentences underflow, and take minutes in logarithms."""
 
 
 def suitable_share(likeness: Floats | None, labelled_heads: int) -> float:
@@ -32,6 +36,16 @@ class ProductPredictor(ProgramPredictor):
 
     arc_scores: Callable[[Corpus], Floats]
     share: float
+
+    def predict(self, corpus: Corpus, decoding: Decoding) -> Corpus:
+        long = word_counts(corpus) > _LONGEST_SUMMED
+        if not long.any():
+            return super().predict(corpus, decoding)
+        heads, in_long = np.zeros(corpus.size, np.int64), np.repeat(long, corpus.lengths)
+        heads[in_long] = read_heads(super().predict(corpus[long], "best"))
+        if not in_long.all():
+            heads[~in_long] = read_heads(super().predict(corpus[~long], decoding))
+        return with_heads(corpus, heads)
 
     def _observe(self, corpus: Corpus) -> list[Observation]:
         observations = super()._observe(corpus)

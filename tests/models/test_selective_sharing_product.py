@@ -124,6 +124,14 @@ def test_the_generative_share_is_larger_when_no_source_is_alike_and_nothing_is_l
     assert near < labelled < far
 
 
+def test_long_sentences_get_their_best_tree(result, monkeypatch):
+    text = TREEBANKS["ar"]
+    best, marginal = (result.predict(text, decoding).sentences("head") for decoding in ("best", "marginal"))
+    monkeypatch.setattr("gramzoo.models.selective_sharing.product._LONGEST_SUMMED", 6)
+    wanted = [best[number] if length > 6 else marginal[number] for number, length in enumerate(MODEL.lengths(text))]
+    assert result.predict(text).sentences("head") == wanted != marginal
+
+
 def test_absurd_sizes_are_refused():
     tags = [[f"T{number}" for number in range(90)]]
     many = Corpus.from_tokens(tags, upos=tags, head=[range(90)])
