@@ -1,0 +1,95 @@
+"""Completes the pages on the command line and the API from the code, so that they cannot go stale."""
+
+import importlib
+import inspect
+import re
+
+from typer.main import get_command
+
+from gramzoo.cli.main import app as typer_app
+
+PACKAGES = ("corpora", "models", "inference", "evaluation", "storage", "programs")
+MODULES = (
+    "corpora.synthetic",
+    "corpora.stories",
+    "evaluation.drawings",
+    "evaluation.tree_drawings",
+    "evaluation.picture",
+    "evaluation.diagnosis",
+    "evaluation.comparison",
+    "inference.backend",
+    "structures.dependency",
+)
+
+
+def plain(text):
+    """Help, which is not Markdown, as Markdown on one line."""
+    return re.sub(r"([\\|*_<>$\[\]])", r"\\\1", " ".join(text.split()))
+
+
+def rows(command, context):
+    """A row of a table for each argument and option."""
+    records = filter(None, (parameter.get_help_record(context) for parameter in command.params))
+    return ["| `{}` | {} |".format(form.replace("|", "\\|"), plain(meaning)) for form, meaning in records]
+
+
+def table(lines):
+    return "\n".join(["| Argument or option | Meaning |", "|---|---|", *lines]) if lines else ""
+
+
+def describe(command, context, level, explained=()):
+    """A command's section. What all of a group's commands share stands once, above them."""
+    yield f"{'#' * level} `{context.command_path.removeprefix('gramzoo ')}`"
+    yield plain(command.help or "")
+    if not hasattr(command, "commands"):
+        yield f"```text\n{' '.join([context.command_path, *command.collect_usage_pieces(context)])}\n```"
+        yield table([row for row in rows(command, context) if row not in explained])
+        return
+    children = list(below(command, context))
+    first, *others = (rows(*child) for child in children)
+    shared = [row for row in first if all(row in other for other in others)]
+    yield table(shared)
+    if command.name == "compare":
+        yield "It also takes each model's own options, as under [`fit`](#fit)."
+        return
+    for child in children:
+        yield from describe(*child, level + 1, shared)
+
+
+def below(group, context):
+    for name, command in group.commands.items():
+        yield command, command.context_class(command, context, name)
+
+
+def commands():
+    root = get_command(typer_app)
+    for child in below(root, root.context_class(root, info_name="gramzoo")):
+        yield from describe(*child, level=2)
+
+
+def api():
+    for name in sorted(PACKAGES + MODULES, key=lambda name: (*PACKAGES, "structures").index(name.split(".")[0])):
+        module = importlib.import_module(f"gramzoo.{name}")
+        yield f"## `{name}`"
+        options = "   :members:\n   :undoc-members:\n" + "   :show-inheritance:\n" * (name == "models")
+        yield f"```{{eval-rst}}\n.. automodule:: {module.__name__}\n{options}```"
+
+
+def skip(app, what, name, member, skipped, options):
+    """Undocumented fields stand in their class's signature already, and undocumented methods are not public."""
+    if what == "class" and not (inspect.isroutine(member) or isinstance(member, property)):
+        return None if hasattr(member, "attrname") and member.__doc__ else True
+    return True if what == "class" and not member.__doc__ else None
+
+
+def complete(app, page, source):
+    parts = {"docs/commands": commands, "docs/api": api}.get(page)
+    if parts:
+        app.env.note_reread()
+        source[0] = "\n\n".join([source[0], *parts()])
+
+
+def setup(app):
+    app.connect("source-read", complete)
+    app.connect("autodoc-skip-member", skip)
+    return {"parallel_read_safe": True}
