@@ -35,7 +35,7 @@ MODELS = {
     "Convex-MST": (lambda data: ConvexMST(max_length=20), _ENGLISH),
     "selective sharing": (_selective_sharing, _DEVELOPMENT),
     "TSG": (lambda data: TSG(), "constituency/gum/train.ptb.gz"),
-    "segmenter": (lambda data: Segmenter(), "segmentation/br-phono.txt"),
+    "unigram segmenter": (lambda data: Segmenter(order=1), "segmentation/br-phono.txt"),
 }
 
 GROWTH = [
@@ -45,11 +45,11 @@ GROWTH = [
     ("Convex-MST", "cd", 10, (1, 10)),
     ("selective sharing", "em", 3, (1, 10)),
     ("TSG", "gibbs", 4, (1, 10)),
-    ("segmenter", "gibbs", 4, (1, 10)),
+    ("unigram segmenter", "gibbs", 10, (1, 10)),
 ]
 """The model, the method, the steps, and the multiples of the corpus."""
 
-LONG_CHAINS = [("HMM", 0.02, (4_000, 40_000)), ("TSG", 0.01, (300, 3_000)), ("segmenter", 0.02, (300, 3_000))]
+LONG_CHAINS = [("HMM", 0.01, (2_000, 20_000)), ("TSG", 0.01, (300, 3_000)), ("unigram segmenter", 0.02, (300, 3_000))]
 
 SHARDED = [
     ("HMM", EM(), 50),
@@ -93,13 +93,14 @@ def _sharded(client: object, model: object, corpus: object, method: object) -> s
     """A step on W workers takes serial + parallel / W + W x handling, since the client deals with each in turn."""
     problem, random = Problem(model, model.prepare(corpus)[1]), np.random.default_rng(0)
     method = method.resolve(problem, 1000)
-    state = method.init(problem, problem.start(random), random)
+    start = problem.start(random)
+    state = method.init(problem, start, random)
 
     def step() -> None:
         nonlocal state
         state = method.step(problem, state, random)[0]
 
-    structure, potentials = vars(problem.start(random).target).values()
+    structure, potentials = start.target.structure, start.target.potentials
     question = {
         "em": lambda: structure.expected_counts(potentials),
         "gibbs": lambda: structure.tally(potentials, random),

@@ -1,5 +1,6 @@
 """Handing work to a Dask cluster. Dask is optional, and loads only when a cluster is used."""
 
+import logging
 import pickle
 import sys
 import threading
@@ -23,6 +24,8 @@ Future = Any
 _PATIENCE = 30
 """Seconds to wait for a first worker."""
 
+_LOST = "the connection to the scheduler was lost"
+
 _TURN = threading.Lock()
 """Filters of warnings are global, so threads change them one at a time."""
 
@@ -43,7 +46,8 @@ def connect(address: str | None) -> Iterator[Client | None]:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ValueError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
+    # If the scheduler goes, that is raised as one line, and Dask's tracebacks would bury it.
+    with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client:
         yield client
 
 
@@ -127,6 +131,8 @@ def submit(
 
 
 def _submit(client: Client, worker: str | None, *task: Any) -> Future:
+    if client.status != "running":
+        raise OSError(_LOST)
     with _TURN, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         return client.submit(*task, pure=False, workers=worker, allow_other_workers=worker is not None)
@@ -149,4 +155,4 @@ def gather(client: Client, futures: Sequence[Future]) -> list[Any]:
     except KilledWorker:
         raise OSError("the same task has killed several workers; they may have too little memory") from None
     except CancelledError:
-        raise OSError("the connection to the scheduler was lost") from None
+        raise OSError(_LOST) from None

@@ -87,6 +87,10 @@ def staging(folder: Path) -> Iterator[Path]:
         obsolete = [name for name in FILES if not (draft / name).exists()]
         draft.rename(folder / _COMMITTED)
         flush(folder)
+    except OSError as error:
+        if error.errno and not error.filename:  # As when a disk fills.
+            error.filename = str(folder)
+        raise
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     for name in obsolete:
