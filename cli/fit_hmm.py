@@ -1,5 +1,6 @@
 """``gramzoo fit hmm``."""
 
+import re
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
@@ -22,21 +23,37 @@ def hmm(
         list[str] | None,
         Option(metavar="FILE", help="A CoNLL file, or a table of words and tags. Repeatable."),
     ] = None,
-    column: Annotated[Literal["upos", "xpos"] | None, Option(help="The dictionary's tags; upos by default.")] = None,
+    labelled: Annotated[
+        str | None, Option(metavar="FILE", help="CoNLL sentences with some or all of their tags; _ is unknown.")
+    ] = None,
+    column: Annotated[
+        Literal["upos", "xpos"] | None, Option(help="Where those files have their tags; upos by default.")
+    ] = None,
+    tag_map: Annotated[str | None, Option(metavar="FILE", help="A table from the dictionary's tags to UPOS.")] = None,
+    traits: Annotated[
+        str | None, Option(metavar="LIST|none", help="Of shape,ending,beginning,frequency: what tags explain.")
+    ] = None,
     transition_concentration: _Concentration = None,
     emission_concentration: _Concentration = None,
     transition_base: _Base = None,
     emission_base: _Base = None,
 ) -> "Result":
-    """The Bayesian HMM tagger. Give --states or --dictionary."""
-    from gramzoo.corpora import TagDictionary
+    """The Bayesian HMM tagger. Give --states or --dictionary, or just --labelled.
+
+    The default variant, types, gives each unlisted word one tag. Methods other than collapsed Gibbs relax that tie.
+    """
+    from gramzoo.corpora import TagDictionary, read
     from gramzoo.corpora.tables import read_weights
     from gramzoo.models import BayesianHMM
 
-    if (states is None) == (not dictionary):
-        raise ValueError(f"give --states or --dictionary{', not both' * bool(dictionary)}")
-    if column and not dictionary:
-        raise ValueError("--column is for --dictionary; induced classes always go in XPOS")
+    if states is not None and dictionary:
+        raise ValueError("give --states or --dictionary, not both")
+    if states is None and not (dictionary or labelled):
+        raise ValueError("give --states or --dictionary, or at least --labelled")
+    if column and not (dictionary or labelled):
+        raise ValueError("--column is for --dictionary and --labelled; induced classes always go in XPOS")
+    if tag_map and not dictionary:
+        raise ValueError("--tag-map is for --dictionary")
     bases = {"transition_base": transition_base, "emission_base": emission_base}
     prior = {
         "transition_concentration": transition_concentration,
@@ -46,7 +63,12 @@ def hmm(
             for name, base in bases.items()
         },
     }
-    tags = TagDictionary.read(*dictionary, column=column or "upos") if dictionary else None
-    model = BayesianHMM(states, tags, **fitting.settings(**prior))
+    tags = TagDictionary.read(*dictionary, column=column or "upos", tag_map=tag_map) if dictionary else None
+    own = {
+        "examples": read(labelled) if labelled else None,
+        "column": None if dictionary else column,
+        "traits": None if traits is None else tuple(re.findall(r"[^,\s]+", traits) if traits != "none" else ()),
+    }
+    model = BayesianHMM(states, tags, **fitting.settings(**own, **prior))
     require_prior(fitting.backend(model), **prior)
     return fitting.fit(model, fitting.read())

@@ -1,5 +1,7 @@
 """The ``gramzoo`` command, and the turning of a user's mistake into one line."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -65,6 +67,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if arguments is None:
+        gc.set_threshold(100_000)  # Importing makes millions of objects and no garbage.
+        atexit.register(gc.freeze)  # Nor is there any need to search them on the way out.
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     if arguments == ["--version"]:
         print(version("gramzoo"))

@@ -13,17 +13,21 @@ _LONGEST_SUFFIX = 3
 _FEWEST_MEMBERS = 10
 
 
+def shape(word: str) -> str:
+    """One of ``9`` for a word with a digit, ``.`` for one with no letter, ``A`` for a capitalised one, and ``a``."""
+    if not word.isalpha():
+        if any(map(str.isdigit, word)):
+            return "9"
+        if not any(map(str.isalpha, word)):
+            return "."
+    return "A" if word[0].isupper() else "a"
+
+
 def _signatures(word: str) -> list[str]:
     """Descriptions of a word, from the most detailed to one that fits every word."""
     word = canonical(word)
-    if any(map(str.isdigit, word)):
-        shape = "9"
-    elif not any(map(str.isalpha, word)):
-        shape = "."
-    else:
-        shape = "A" if word[0].isupper() else "a"
-    longest = min(_LONGEST_SUFFIX, len(word) - 1)
-    return [*(shape + word[-length:].lower() for length in range(longest, 0, -1)), shape, ""]
+    kind, longest = shape(word), min(_LONGEST_SUFFIX, len(word) - 1)
+    return [*(kind + word[-length:].lower() for length in range(longest, 0, -1)), kind, ""]
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """Base distributions that users supply, as weights by name."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 
+from gramzoo.corpora.tagsets import standard_case
 from gramzoo.corpora.vocabulary import canonical
 from gramzoo.models.lexicon import UNSEEN
 from gramzoo.structures.compiled import Floats
@@ -36,9 +37,9 @@ def supplied(name: str, base: Base, rows: Sequence[str], outcomes: Sequence[str]
     table = uniform * _weights(name, shared, outcomes, uniform.sum(axis=0) > 0) if shared else uniform.copy(order="K")
     for row, weights in base.items():
         if isinstance(weights, dict):
-            if canonical(row) not in rows:
+            if _spelled(row, rows) not in rows:
                 raise ValueError(f"{name} has a row for {row!r}; the rows are {', '.join(rows)}")
-            number = rows.index(canonical(row))
+            number = rows.index(_spelled(row, rows))
             table[number] *= _weights(name, weights, outcomes, table[number] > 0)
     for empty in np.flatnonzero(table.sum(axis=1) == 0)[:1]:
         raise ValueError(f"{name} leaves {rows[empty]} no outcome with a positive weight")
@@ -47,8 +48,15 @@ def supplied(name: str, base: Base, rows: Sequence[str], outcomes: Sequence[str]
     return table / table.sum(axis=1, keepdims=True)
 
 
+def _spelled(name: str, names: Collection[str]) -> str:
+    """A name as the model has it: a universal tag may be typed in any case."""
+    name = canonical(name)
+    return name if name in names or standard_case(name) not in names else standard_case(name)
+
+
 def _weights(name: str, listed: Mapping[str, float], outcomes: Sequence[str], needed: np.ndarray) -> Floats:
-    listed = {canonical(outcome): weight for outcome, weight in listed.items()}
+    names = set(outcomes)
+    listed = {_spelled(outcome, names): weight for outcome, weight in listed.items()}
     if (named := listed.keys() - {OTHERS}) and named.isdisjoint(outcomes):
         raise ValueError(f"{name} lists none of the outcomes, which are {', '.join(outcomes[:20])}")
     listed.setdefault(UNSEEN, listed.get(OTHERS) or min(filter(None, listed.values()), default=0.0))

@@ -1,7 +1,7 @@
 """A tagger's words and tags, and its rule for words that it has never seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,10 @@ class Lexicon:
     tags: tuple[str, ...]
     words: Vocabulary
     frequencies: np.ndarray
+    punctuation: tuple[str, ...] | None = None
+    """The tags kept for unlisted punctuation; ``None`` if the tagger makes nothing of how a word is written."""
+    traits: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The names of each trait's values."""
 
     @property
     def outcomes(self) -> tuple[str, ...]:

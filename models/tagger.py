@@ -1,7 +1,7 @@
 """What all taggers share: the way from a corpus to chains, and from tags back into the corpus."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -9,11 +9,16 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from gramzoo.corpora import Column, Corpus, TagDictionary, Vocabulary
+from gramzoo.corpora.dictionary import TagColumn
+from gramzoo.corpora.vocabulary import BLANK, canonical
 from gramzoo.models.lexicon import Lexicon
+from gramzoo.models.tag_choices import known_tags, listed_tags, plausible_tags, tag_set
+from gramzoo.models.word_types import coverage, without_new_capitals
 from gramzoo.programs.model import Counts, Dimensions, Model, require_count
-from gramzoo.programs.sites import Values
+from gramzoo.programs.sites import Rows, Values
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.chains import Chains
+from gramzoo.structures.chains.tied import UNKNOWN, with_known
 from gramzoo.structures.compiled import Floats, Ints
 
 MOST_STATES = 2000
@@ -35,74 +40,125 @@ class Text:
     unseen: Sequence[str]
     """The words of the columns after the lexicon's; none in training."""
     estimated: bool = False
+    traits: Mapping[str, Rows] = field(default_factory=dict)
+    """Where the chains tie word types, a prior for the tags' sizes and for each trait of a type."""
+
+    @classmethod
+    def of(cls, chains: Chains, weights: np.ndarray, unseen: Sequence[str] = ()) -> "Text":
+        """With each tag's emission base in proportion to its row of weights."""
+        breadth, uniform = weights.sum(axis=1, dtype=np.float64), np.full((len(weights),) * 2, 1 / len(weights))
+        bases = {"start": uniform[0], "transition": uniform, "emission": weights / breadth[:, None]}
+        return cls(chains, weights > 0, breadth, bases, unseen)
 
 
 @dataclass(frozen=True)
 class Tagger(Model[Lexicon, Text]):
-    """A model that tags words, given either a number of ``states`` or a tag ``dictionary``.
+    """A model that tags words, given a number of ``states`` or a tag ``dictionary``, or ``examples`` alone.
+
+    ``examples`` are sentences with tags, or ``_`` where unknown, in the dictionary's column or else in ``column``.
 
     A subclass writes ``program``, which observes ``text.chains`` and has its emission rows in a site "emission".
     """
 
     states: int | None = None
     dictionary: TagDictionary | None = None
+    _: KW_ONLY
+    examples: Corpus | None = None
+    column: TagColumn | None = None
 
     inventory_type = Lexicon
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.states is None) == (self.dictionary is None):
-            raise ValueError(f"give a number of states or a dictionary{', not both' * (self.states is not None)}")
-        if self.dictionary is None:
+        if self.states is not None and self.dictionary is not None:
+            raise ValueError("give a number of states or a dictionary, not both")
+        if self.states is None and self.dictionary is None and self.examples is None:
+            raise ValueError("give a number of states or a dictionary, or some examples")
+        if self.states is not None:
             require_count("states", self.states, most=MOST_STATES)
-        elif isinstance(self.dictionary, TagDictionary):
-            require_count("the dictionary's number of tags", len(self.dictionary.tags), most=MOST_STATES)
-        else:
+        if not isinstance(self.dictionary, TagDictionary | None):
             raise ValueError("make the dictionary with TagDictionary.of, .read or .from_corpus")
+        if not isinstance(self.examples, Corpus | None):
+            raise ValueError("make the examples with gramzoo.corpora.read or Corpus.from_tokens")
+        if self.dictionary:
+            require_count("the dictionary's number of tags", len(self.dictionary.tags), most=MOST_STATES)
+        if self.column and (self.examples is None or self.dictionary):
+            raise ValueError("column is for examples without a dictionary; a dictionary has its own")
 
     @property
     def labelled(self) -> bool:
-        return self.dictionary is not None
+        return self.states is None
 
     def labels(self, inventory: Lexicon) -> Sequence[str]:
         return inventory.tags
 
+    @property
+    def _column(self) -> TagColumn:
+        return self.dictionary.column if self.dictionary else self.column or "upos"
+
     def prepare(self, corpus: Corpus) -> tuple[Lexicon, Text]:
+        lexicon, corpus, known = self._take_stock(corpus)
+        text = self.encode(lexicon, corpus)
+        if self.examples is None:
+            return lexicon, text
+        allowed = text.allowed.copy(order="F")
+        allowed[known[known >= 0], text.chains.words[known >= 0]] = True
+        return lexicon, Text.of(with_known(text.chains, known), allowed)
+
+    def _take_stock(self, corpus: Corpus) -> tuple[Lexicon, Corpus, Ints]:
+        """The lexicon, the text followed by any examples, and the known tag of each of its words."""
+        used = map(canonical, corpus.column("form").used())
+        if self.dictionary and self.dictionary.entries.keys().isdisjoint(used):
+            raise ValueError(f"the dictionary has none of the words of {corpus.name}")
+        tags, known = tag_set(self.states, self.dictionary, self._labels()), np.full(corpus.size, UNKNOWN)
+        if self.examples is not None:
+            corpus = Corpus.joined([corpus, self.examples])
+            known = np.concatenate([known, known_tags(self.examples, self._column, tags)])
         forms = corpus.column("form")
         words = Vocabulary.of(forms.used())
-        tags = self.dictionary.tags.items if self.dictionary else tuple(f"C{n + 1}" for n in range(self.states or 0))
+        require_count("the number of tags", len(tags), most=MOST_STATES)
         if len(tags) * len(words) > MOST_EMISSIONS:
             raise ValueError(f"{len(tags):,} tags x {len(words):,} distinct words is more than {MOST_EMISSIONS:,}")
-        if self.dictionary and self.dictionary.entries.keys().isdisjoint(words.items):
-            raise ValueError(f"the dictionary has none of the words of {corpus.name}")
-        lexicon = Lexicon(tags, words, np.bincount(words.encode(forms)))
-        return lexicon, self.encode(lexicon, corpus)
+        return Lexicon(tags, words, np.bincount(words.encode(forms))), corpus, known
+
+    def _labels(self) -> TagDictionary | None:
+        """The words of the examples, with the tags that they have there."""
+        if self.examples is None:
+            return None
+        if not len(self.examples):
+            raise ValueError(f"{self.examples.name} has no sentences here; a saved run holds none, so read it again")
+        if set(self.examples.column(self._column).used()) <= {BLANK}:
+            raise ValueError(
+                f"{self.examples.name}: the {self._column.upper()} column is all _, so nothing is labelled"
+            )
+        return TagDictionary.from_corpus(self.examples, self._column)
 
     def encode(self, inventory: Lexicon, corpus: Corpus) -> Text:
-        forms, known, states = corpus.column("form"), len(inventory.words), len(inventory.tags)
+        forms, known = corpus.column("form"), len(inventory.words)
+        if inventory.punctuation is not None:
+            forms = without_new_capitals(forms, corpus.offsets, inventory.words, self.dictionary)
         numbers = inventory.words.numbers(forms.types)
         new = np.flatnonzero((numbers == known) & (np.bincount(forms.ids, minlength=len(numbers)) > 0))
         numbers[new] = known + 1 + np.arange(len(new))
         unseen = [forms.types[number] for number in new.tolist()]
-        allowed = np.ones((states, known + 1 + len(new)), bool, order="F")  # Chains read this order fastest.
-        if self.dictionary:
-            allowed[:, :known] = self.dictionary.allowed(inventory.words.items).T
-            allowed[:, known + 1 :] = self.dictionary.allowed(unseen).T
-        breadth, uniform = allowed.sum(axis=1, dtype=np.float64), np.full((states, states), 1 / states)
-        bases = {"start": uniform[0], "transition": uniform, "emission": allowed / breadth[:, None]}
-        chains = Chains(numbers[forms.ids], corpus.offsets, *allowed.shape)
-        return Text(chains, allowed, breadth, bases, unseen)
+        allowed = listed_tags(self.dictionary, [*inventory.outcomes, *unseen], inventory.tags)
+        unlisted = ~allowed.any(axis=0)
+        allowed[:, unlisted] = True
+        if inventory.punctuation is not None:
+            plausible = plausible_tags(unseen, inventory.tags, inventory.punctuation)
+            allowed[:, known + 1 :] &= plausible | ~unlisted[known + 1 :]
+        return Text.of(Chains(numbers[forms.ids], corpus.offsets, *allowed.shape), allowed, unseen)
 
     def adapt(self, inventory: Lexicon, data: Text, values: Values) -> Values:
-        emission = inventory.extend(values["emission"], data.unseen)
-        emission[~data.allowed] = -np.inf
+        emission, new = inventory.extend(values["emission"], data.unseen), np.s_[:, len(inventory.outcomes) :]
+        emission[new][~data.allowed[new]] = -np.inf
         return {**values, "emission": emission}
 
     def annotate(self, inventory: Lexicon, corpus: Corpus, assignment: Ints) -> Corpus:
-        filled = self.dictionary.column if self.dictionary else "xpos"
+        filled = self._column if self.labelled else "xpos"
         columns = dict.fromkeys(("upos", "xpos"), Column.blank(corpus.size))
         columns[filled] = Column(inventory.tags, assignment)
-        return corpus.annotated({"tags": filled if self.dictionary else "classes"}, **columns)
+        return corpus.annotated({"tags": filled if self.labelled else "classes"}, **columns)
 
     def probabilities(self, corpus: Corpus, marginals: Floats) -> list[Floats]:
         return [marginals[first:end] for first, end in pairwise(corpus.offsets.tolist())]
@@ -127,18 +183,20 @@ class Tagger(Model[Lexicon, Text]):
             "start": tags,
             "transition": {**tags, "next_tag": inventory.tags},
             "emission": {**tags, "word": inventory.outcomes},
+            "size": tags,
+            **{name: {**tags, f"{name}_value": values} for name, values in inventory.traits.items()},
         }
 
     def symbols(self, corpus: Corpus) -> Sequence[Sequence[str]]:
         return corpus.sentences()
 
     def describe(self, inventory: Lexicon, values: Values) -> list[str]:
-        words, width = inventory.words.items, max(map(len, inventory.tags))
-        lines = []
+        lines, width = [], max(map(len, inventory.tags))
         if self.dictionary:
-            listed = [word in self.dictionary.entries for word in words]
-            share = inventory.frequencies[listed].sum() / inventory.frequencies.sum()
-            lines.append(f"The dictionary lists {share:.1%} of the text's words; the rest may take any tag.")
+            running, distinct = coverage(self.dictionary, inventory)
+            lines.append(
+                f"The dictionary lists {running:.1%} of the text's words, and {distinct:.1%} of distinct ones."
+            )
         lines.append("The most probable words of each tag:")
         likeliest = inventory.likeliest(values["emission"], _WORDS_SHOWN)
         return lines + [

@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from gramzoo.cli.main import main
 
+os.environ["GRAMZOO_MIRROR"] = "offline"  # Not an address, so a download fails before any connection is made.
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
 

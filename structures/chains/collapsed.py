@@ -32,29 +32,31 @@ class TagSweeper:
     """A tagging and its counts, resampled with the tables of the HMM integrated out."""
 
     def __init__(self, words: Ints, offsets: Ints, assignment: Ints, counts: Caches) -> None:
-        self._words, self._offsets, self._counts = words, offsets, counts
+        self._words, self._offsets, self.caches = words, offsets, counts
         self.assignment = assignment
         self._pseudo_counts: Tables = {}
-        self._prior, self._open_words = counts, np.empty(0, np.bool_)
+        self.prior, self.open_words = counts, np.empty(0, np.bool_)
 
     @property
     def counts(self) -> Tables:
         """Views of the tables, which each sweep changes."""
-        return self._counts.tables()
+        return self.caches.tables()
 
     def sweep(self, pseudo_counts: Mapping[str, Floats], temperature: float, random: np.random.Generator) -> None:
-        if any(table is not self._pseudo_counts.get(name) for name, table in pseudo_counts.items()):
-            self._set_prior(pseudo_counts)
+        self.set_prior(pseudo_counts)
         uniforms = random.random(len(self._words))
-        state = self._words, self._offsets, self.assignment, self._counts
-        states = len(self._counts.preceding)
+        state = self._words, self._offsets, self.assignment, self.caches
+        states = len(self.caches.preceding)
         unit = aligned_zeros(states + 1, states)
         unit[:states, :states] = np.eye(states)
-        _sweep(*state, self._prior, self._open_words, 1.0 / temperature, uniforms, unit, aligned(1, states))
+        _sweep(*state, self.prior, self.open_words, 1.0 / temperature, uniforms, unit, aligned(1, states))
 
-    def _set_prior(self, pseudo_counts: Tables) -> None:
-        states = len(self._counts.preceding)
-        prior = Caches.zeros(states, len(self._counts.emitting))
+    def set_prior(self, pseudo_counts: Tables) -> bool:
+        """Lay the pseudo-counts out for the kernels, and say whether they are new."""
+        if all(table is self._pseudo_counts.get(name) for name, table in pseudo_counts.items()):
+            return False
+        states = len(self.caches.preceding)
+        prior = Caches.zeros(states, len(self.caches.emitting))
         for name, table in prior.tables().items():
             table[...] = pseudo_counts[name]
         prior.preceding[:, :states] = pseudo_counts["transition"].T
@@ -63,8 +65,9 @@ class TagSweeper:
             pseudo_counts["emission"].sum(axis=1),
             pseudo_counts["transition"].sum(axis=1),
         )
-        self._pseudo_counts, self._prior = pseudo_counts, prior
-        self._open_words = np.count_nonzero(prior.emitting, axis=1) > 1
+        self._pseudo_counts, self.prior = pseudo_counts, prior
+        self.open_words = np.count_nonzero(prior.emitting, axis=1) > 1
+        return True
 
 
 def count_tags(words: Ints, offsets: Ints, tags: Ints, states: int, vocabulary_size: int) -> TagSweeper:
@@ -76,13 +79,18 @@ def count_tags(words: Ints, offsets: Ints, tags: Ints, states: int, vocabulary_s
 @inlined
 def _add_word(counts: Caches, previous: int, tag: int, word: int, change: float) -> None:
     """Count a tag with the transition into it and the word that it emits."""
-    counts.emitting[word, tag] += change
-    counts.totals[0, tag] += change
-    _add_transition(counts, previous, tag, change)
+    add_emission(counts, tag, word, change)
+    add_transition(counts, previous, tag, change)
 
 
 @inlined
-def _add_transition(counts: Caches, previous: int, tag: int, change: float) -> None:
+def add_emission(counts: Caches, tag: int, word: int, change: float) -> None:
+    counts.emitting[word, tag] += change
+    counts.totals[0, tag] += change
+
+
+@inlined
+def add_transition(counts: Caches, previous: int, tag: int, change: float) -> None:
     counts.following[previous, tag] += change
     if previous < len(counts.preceding):
         counts.preceding[tag, previous] += change
@@ -146,7 +154,7 @@ def _sweep(
                 store(weights, 0, j, weight if power == 1.0 else exp(log(weight) * repeated(power)))
 
             # Most words keep their tag, so try it first.
-            threshold = uniforms[token] * _row_sum(weights) - weights[0, tag]
+            threshold = uniforms[token] * row_sum(weights) - weights[0, tag]
             if threshold > 0.0:
                 weights[0, tag] = 0.0
                 tags[token] = chosen = choose(weights[0], states, threshold)
@@ -154,11 +162,11 @@ def _sweep(
                     moved = chosen if change > 0 else tag
                     _add_word(counts, previous, moved, word, change)
                     if following < states:
-                        _add_transition(counts, moved, following, change)
+                        add_transition(counts, moved, following, change)
 
 
 @inlined
-def _row_sum(weights: Floats) -> float:
+def row_sum(weights: Floats) -> float:
     lanes = repeated(0.0)
     for j in range(0, weights.shape[1], WIDTH):
         lanes = lanes + load(weights, 0, j)

@@ -1,5 +1,6 @@
 """Every sampler against a posterior that is enumerated from the formula."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -18,6 +19,7 @@ NUMBERS = [[0, 0, 0, 1], [2, 0]]
 DICTIONARY = TagDictionary.of({"a": ["X", "Y"], "b": ["Y"]})
 MODEL = BayesianHMM(
     dictionary=DICTIONARY,
+    variant="paper",
     transition_concentration=0.8,
     emission_concentration=2.0,
     transition_base={"X": 2, "Y": 1},
@@ -31,8 +33,8 @@ def exact(transition=0.8, emission=2.0):
     return {tags: cache_probability(NUMBERS, [tags[:4], tags[4:]], prior) for tags in product((0, 1), repeat=6)}
 
 
-def walk(method, steps):
-    problem = Problem(MODEL, MODEL.prepare(Corpus.from_tokens(SENTENCES))[1])
+def walk(method, steps, model=MODEL, sentences=SENTENCES):
+    problem = Problem(model, model.prepare(Corpus.from_tokens(sentences))[1])
     random, method = np.random.default_rng(0), method.resolve(problem, steps)
     state = method.init(problem, problem.start(random), random)
     for _ in range(steps):
@@ -72,3 +74,46 @@ def test_the_estimate_is_the_mean_count_plus_the_prior(collapsed):
     first_is_x = sum(weight * (2 - tags[0] - tags[4]) for tags, weight in posterior.items()) / sum(posterior.values())
     result = fit(MODEL, SENTENCES, Gibbs(collapsed, warmup=100), steps=6000, chains=1)
     assert np.exp(result.values["start"][0]) == pytest.approx((first_is_x + 0.8 * 2 / 3) / 2.8, abs=0.03)
+
+
+def urn(outcomes, pseudo_counts):
+    """The probability of a sequence of draws, each of which is put back with a copy."""
+    weights, probability = np.array(pseudo_counts, float), 1.0
+    for outcome in outcomes:
+        probability *= weights[outcome] / weights.sum()
+        weights[outcome] += 1
+    return probability
+
+
+def test_word_types_follow_their_posterior():
+    # "A" and "a" are one type, "b" follows itself, and "c" is listed with two tags, so each "c" has its own.
+    sentences = [["A", "b", "b", "c"], ["c", "a", "7x", "d"], ["a"] * 9]
+    dictionary = TagDictionary.of({"c": ["P", "Q"], "d": ["P"]})
+    model = BayesianHMM(dictionary=dictionary, traits=("shape",), transition_concentration=30.0)
+    lexicon, text = model.prepare(Corpus.from_tokens(sentences))
+    numbers = [lexicon.words.numbers(sentence).tolist() for sentence in sentences]
+    prior = {
+        "start": [15, 15],
+        "transition": [[15, 15]] * 2,
+        "emission": text.breadth[:, None] * text.bases["emission"],
+    }
+    shapes = [lexicon.traits["shape"].index(shape) for shape in "aa9a"]
+    posterior = {}
+    for a, b, figure, first, second in product((0, 1), repeat=5):
+        tags, types = [[a, b, b, first], [second, a, figure, 0], [a] * 9], [a, b, figure, 0]
+        probability = cache_probability(numbers, tags, prior) * urn(types, text.traits["size"].pseudo_counts)
+        for tag, pseudo_counts in enumerate(text.traits["shape"].pseudo_counts):
+            probability *= urn([shape for shape, own in zip(shapes, types, strict=True) if own == tag], pseudo_counts)
+        posterior[*tags[0], *tags[1], *tags[2]] = probability
+    draws = list(walk(Gibbs(warmup=50), 6000, model, sentences))
+    assert distance_from(posterior, [tags for tags, _ in draws]) < 0.04
+    for tags, record in draws[:100]:
+        assert record["log_joint"] == pytest.approx(np.log(posterior[tags]))
+
+
+@pytest.mark.parametrize("collapsed", [True, False])
+def test_known_tags_condition_the_posterior(collapsed):
+    examples = Corpus.from_tokens(SENTENCES[1:], upos=[["_", "X"]])
+    posterior = {tags: weight for tags, weight in exact().items() if tags[5] == 0}
+    draws = walk(Gibbs(collapsed, warmup=50), 3000, replace(MODEL, examples=examples), SENTENCES[:1])
+    assert distance_from(posterior, [tags for tags, _ in draws]) < 0.04

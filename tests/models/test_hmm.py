@@ -66,7 +66,7 @@ def test_unseen_words_are_tagged_like_rare_words_with_their_ending():
 
 
 def test_the_rule_for_unseen_words_leaves_known_text_as_the_program_tags_it():
-    model = BayesianHMM(5)
+    model = BayesianHMM(5, variant="paper")
     result = fit(model, CORPUS, "em", steps=10)
     plain = Trace(model.program, model.prepare(CORPUS)[1], result.values).target
     np.testing.assert_allclose(
