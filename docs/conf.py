@@ -4,6 +4,8 @@ import sys
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
+from jupyter_client import KernelManager
+
 sys.path.append(str(Path(__file__).parent / "_site"))
 
 project = "gramzoo"
@@ -16,6 +18,7 @@ extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx_copybutton", "mathml", "r
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
 highlight_language = "none"
+smartquotes_action = "q"  # Two hyphens begin an option, and are no dash.
 
 nb_execution_mode = "cache"
 nb_execution_cache_path = str(Path(__file__).parents[1] / "build" / "notebooks")
@@ -24,9 +27,10 @@ nb_execution_timeout = 900  # A cell may have to compile kernels.
 nb_execution_show_tb = True
 nb_merge_streams = True
 nb_output_stderr = "warn"
+KernelManager.transport_encryption.default_value = "auto"  # Or each kernel warns, and MyST-NB has no such setting.
 
 autodoc_member_order = "bysource"
-autodoc_typehints = "signature"
+autodoc_inherit_docstrings = False
 python_use_unqualified_type_names = True
 python_maximum_signature_line_length = 80
 toc_object_entries_show_parents = "hide"

@@ -49,11 +49,11 @@ def pixels(figure):
 def panels():
     text, words = stories(2000), SENTENCE.split()
     tagger = fit(BayesianHMM(dictionary=TagDictionary.from_corpus(text)), text.sentences(), steps=100)
-    segmenter = fit(Segmenter(), ["".join(words) for words in text.sentences()], steps=40)
+    segmenter = fit(Segmenter(variant="paper", order=2), ["".join(words) for words in text.sentences()], steps=40)
     parser, grammar = fit(DMV(), text), fit(TSG(), story_trees(1000), steps=40)
     sentence = tagger.predict([words])
     return {
-        "Words, from text without spaces": draw_boundaries(segmenter, "".join(words)).figure,
+        "Words, from text without spaces (dots are the truth)": draw_boundaries(segmenter, SENTENCE).figure,
         "Tags, from text and a word list": draw_tags(tagger, sentence),
         "Dependencies, from tagged text": draw_arcs(parser, sentence).figure,
         "Phrases, from a treebank's fragments": draw_trees(grammar.predict([words]).trees).figure,
@@ -67,4 +67,6 @@ if __name__ == "__main__":
         axes.set_title(title, size=11, weight="bold")
         axes.set_anchor("N")
         axes.axis("off")
-    pixels(figure).convert("RGB").quantize(128).save(Path(__file__).with_suffix(".png"), optimize=True)
+    pixels(figure).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(
+        Path(__file__).with_suffix(".png"), optimize=True
+    )

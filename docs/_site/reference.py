@@ -1,13 +1,13 @@
 """Completes the pages on the command line and the API from the code, so that they cannot go stale."""
 
 import importlib
-import inspect
 import re
 
 from typer.main import get_command
 
 from gramzoo.cli.main import app as typer_app
 
+FIRST_COMMANDS = ("demo", "fit", "predict", "evaluate")
 PACKAGES = ("corpora", "models", "inference", "evaluation", "storage", "programs")
 MODULES = (
     "corpora.synthetic",
@@ -30,7 +30,10 @@ def plain(text):
 def rows(command, context):
     """A row of a table for each argument and option."""
     records = filter(None, (parameter.get_help_record(context) for parameter in command.params))
-    return ["| `{}` | {} |".format(form.replace("|", "\\|"), plain(meaning)) for form, meaning in records]
+    return [
+        "| `{}` | {} |".format(form.removesuffix(" <str>").replace("|", "\\|"), plain(meaning))
+        for form, meaning in records
+    ]
 
 
 def table(lines):
@@ -57,8 +60,9 @@ def describe(command, context, level, explained=()):
 
 
 def below(group, context):
-    for name, command in group.commands.items():
-        yield command, command.context_class(command, context, name)
+    for name in dict.fromkeys((*FIRST_COMMANDS, *group.commands)):
+        if command := group.commands.get(name):
+            yield command, command.context_class(command, context, name)
 
 
 def commands():
@@ -71,25 +75,30 @@ def api():
     for name in sorted(PACKAGES + MODULES, key=lambda name: (*PACKAGES, "structures").index(name.split(".")[0])):
         module = importlib.import_module(f"gramzoo.{name}")
         yield f"## `{name}`"
-        options = "   :members:\n   :undoc-members:\n" + "   :show-inheritance:\n" * (name == "models")
-        yield f"```{{eval-rst}}\n.. automodule:: {module.__name__}\n{options}```"
+        options = ":inherited-members: Model, object" if name == "models" else ""
+        yield f"```{{eval-rst}}\n.. automodule:: {module.__name__}\n   :members:\n   {options}\n```"
 
 
 def skip(app, what, name, member, skipped, options):
-    """Undocumented fields stand in their class's signature already, and undocumented methods are not public."""
-    if what == "class" and not (inspect.isroutine(member) or isinstance(member, property)):
-        return None if hasattr(member, "attrname") and member.__doc__ else True
-    return True if what == "class" and not member.__doc__ else None
+    """A member is shown if it has a docstring, or is a method of a class that every user handles."""
+    owner = getattr(getattr(member, "fget", member), "__qualname__", "").partition(".")[0]
+    return False if what == "class" and owner in ("Result", "Picture") and not name.startswith("_") else None
+
+
+def shorten(app, what, name, member, options, *annotations):
+    """NumPy's types, which are spelled out at great length."""
+    array = r"ndarray\[tuple\[[^]]*\], [~\w.]*dtype\[[~\w.]*(\[[^]]*\])?\]\]"
+    return tuple(text and re.sub(array, "ndarray", text) for text in annotations)
 
 
 def complete(app, page, source):
     parts = {"docs/commands": commands, "docs/api": api}.get(page)
     if parts:
-        app.env.note_reread()
         source[0] = "\n\n".join([source[0], *parts()])
 
 
 def setup(app):
     app.connect("source-read", complete)
+    app.connect("autodoc-process-signature", shorten)
     app.connect("autodoc-skip-member", skip)
     return {"parallel_read_safe": True}
