@@ -1,7 +1,8 @@
 """A posterior constraint on the length of dependencies (Graça, Ganchev and Taskar 2008)."""
 
 import copy
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import optimize
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency.layout import arc_lengths
 from gramzoo.structures.dependency.valence import Valence
-from gramzoo.structures.structure import Tables
+from gramzoo.structures.structure import Charged, Tables
 
 _HIGHEST_PRICE = 64.0
 _TOLERANCE = 1e-4
@@ -47,20 +48,26 @@ class ShortArcs(Valence):
         return super().select(sentences).within(self.bound)
 
     def price(self, potentials: Tables) -> float:
-        return self._project(potentials)[0]
+        return self.project(partial(self.charged, potentials))[0]
 
     def expected_counts(self, potentials: Tables) -> tuple[Floats, Tables]:
-        return self._project(potentials)[1:]
+        return self.project(partial(self.charged, potentials))[1:]
 
-    def _project(self, potentials: Tables) -> tuple[float, Floats, Tables]:
+    @cached_property
+    def _arc_lengths(self) -> Ints:
+        return arc_lengths(self.layout.lengths)
+
+    def charged(self, potentials: Tables, price: float) -> Charged:
+        if not price:
+            return self.expected_counts_and_lengths(potentials)
+        offsets = (0.0 if self.offsets is None else self.offsets) - price * self._arc_lengths
+        return self.with_offsets(offsets).expected_counts_and_lengths(potentials)
+
+    def project(self, charged: Callable[[float], Charged]) -> tuple[float, Floats, Tables]:
         if self.bound == np.inf:
-            return 0.0, *super().expected_counts(potentials)
+            return 0.0, *charged(0.0)[:2]
         allowances = self.bound * np.maximum(self.layout.lengths - 1, 0)
-        lengths, offsets = arc_lengths(self.layout.lengths), 0.0 if self.offsets is None else self.offsets
-
-        @cache
-        def charged(price: float) -> tuple[Floats, Tables, Floats]:
-            return self.with_offsets(offsets - price * lengths).expected_counts_and_lengths(potentials)
+        charged = cache(charged)
 
         def excess(price: float) -> float:
             words = float((charged(price)[2] - allowances).sum())
