@@ -44,8 +44,8 @@ class Destination:
                     self._say("Stopped. The same command with --resume goes on from the checkpoints.")
                 raise
             if self._differences:
-                differences = "; ".join(min(self._differences, key=len))
-                raise ValueError(f"{folder} holds another run, which has finished: {differences}")
+                fewest = min(self._differences, key=len)
+                raise ValueError(f"{folder} holds another run, which has finished: {'; '.join(fewest)}")
             write_run(result, folder)
         return result
 

@@ -115,19 +115,19 @@ class _Parcel:
 
 def send(client: Client, content: object, worker: str | None = None) -> Future:
     """Leave an object on the cluster. Unlike scattered data it survives its worker: the scheduler has a copy."""
-    import cloudpickle
+    from gramzoo.inference.packing import pack
 
-    return _submit(client, worker, _Parcel, cloudpickle.dumps(content))
+    return _submit(client, worker, _Parcel, pack(content))
 
 
 def submit(
     client: Client, parcel: Future, function: Callable[..., Any], *arguments: Any, worker: str | None = None
 ) -> Future:
     """Call ``function`` with what was sent and the arguments, by preference on the given worker."""
-    import cloudpickle
+    from gramzoo.inference.packing import pack
 
     # Packed here, because Dask would search lists and tuples for tasks, and might make arrays read-only.
-    return _submit(client, worker, _work, parcel, cloudpickle.dumps((function, arguments)))
+    return _submit(client, worker, _work, parcel, pack((function, arguments)))
 
 
 def _submit(client: Client, worker: str | None, *task: Any) -> Future:

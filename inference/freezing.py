@@ -184,7 +184,8 @@ def _attributes(value: object) -> dict[str, Any]:
 def _parts(value: object) -> Iterator[tuple[object, object]]:
     """What an object holds, without its caches, so that the answer does not depend on what has been run."""
     if isinstance(value, dict):
-        yield from enumerate(list(value.values()))
+        for number, (key, part) in enumerate(list(value.items())):
+            yield repr(key) if type(key) in _SIMPLE else f"#{number}", part
     elif isinstance(value, list | tuple):
         yield from enumerate(value)
     elif _is_plain(type(value)):

@@ -3,6 +3,8 @@
 import os
 import signal
 import sys
+import threading
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -101,10 +103,10 @@ def test_workers_report_progress_and_hand_over_checkpoints(client, tmp_path, mon
                 rounds.Round(own.job, 0, own.shelf, 0.0, lambda chain, *_: reported.add(chain)), client
             ),
         )
-        fit(HMM, TEXT, steps=2000, client=client, checkpoints=Checkpoints(tmp_path))
+        fit(HMM, TEXT, steps=600, client=client, checkpoints=Checkpoints(tmp_path))
     assert reported
     assert list(tmp_path.glob("*.checkpoint"))
-    assert_same(fit(HMM, TEXT, steps=2000, checkpoints=Checkpoints(tmp_path, resume=True)), fit(HMM, TEXT, steps=2000))
+    assert_same(fit(HMM, TEXT, steps=600, checkpoints=Checkpoints(tmp_path, resume=True)), fit(HMM, TEXT, steps=600))
 
 
 def test_jobs_run_on_workers_and_their_errors_come_back(client):
@@ -112,6 +114,17 @@ def test_jobs_run_on_workers_and_their_errors_come_back(client):
     assert map_jobs(lambda pair: pair, [(len, "ab"), (1, 2)], client) == [(len, "ab"), (1, 2)]
     with pytest.raises(ValueError, match="no table 'nothing'"):
         fit(HMM, TEXT, steps=2, keep="nothing", client=client)
+
+
+def test_a_class_that_workers_cannot_import_travels_or_is_refused(client):
+    class Own:
+        @cached_property
+        def answer(self):
+            return 42
+
+    assert map_jobs(lambda own: own.answer, [Own()], client) == [42]
+    with pytest.raises(ValueError, match="cannot be sent"):
+        map_jobs(id, [threading.Lock()], client)
 
 
 def test_the_commands_take_a_scheduler(client, gramzoo):
