@@ -19,7 +19,7 @@ from gramzoo.programs.model import require_count
 from gramzoo.programs.sites import Hyperparameter
 
 _FAINTEST_ARC = 0.05
-_INCHES_PER_LETTER = 0.085
+_INCHES_PER_LETTER, _INCHES_PER_LEVEL, _CORNER = 0.085, 0.2, 0.12
 
 
 class _Arc(NamedTuple):
@@ -63,7 +63,8 @@ def _draw(sentence: Corpus, arcs: Sequence[_Arc]) -> Picture:
     letters = [max(text_width(word), text_width(tag)) + 2 for word, tag in zip(words, tags, strict=True)]
     widths = np.array(letters) * _INCHES_PER_LETTER
     places = widths.cumsum() - widths / 2
-    top = 0.35 + max((_height(arc.head, arc.word) for arc in arcs if arc.head), default=0.0)
+    heights = _heights(arcs)
+    top = 0.3 + max(heights.values(), default=0.1)
     with drawing(widths.sum(), top + 0.6) as figure:
         axes = figure.subplots()
         axes.set(xlim=(0, widths.sum()), ylim=(-0.45, top + 0.15))
@@ -71,24 +72,38 @@ def _draw(sentence: Corpus, arcs: Sequence[_Arc]) -> Picture:
         for place, form, tag in zip(places, words, tags, strict=True):
             axes.text(place, -0.17, form, ha="center", size=10)
             axes.text(place, -0.35, tag, ha="center", size=8, color="0.4")
-        for head, word, probability, label, wrong in arcs:
+        for arc in arcs:
+            head, word, probability, label, wrong = arc
             end = places[word]
             if head:
-                start, height = places[head - 1] + 0.08 * np.sign(word + 1 - head), _height(head, word)
-                path = Path([(start, 0), (start, height * 4 / 3), (end, height * 4 / 3), (end, 0)], [1, 4, 4, 4])
+                start, height = places[head - 1] + 0.08 * np.sign(word + 1 - head), heights[arc]
+                path = _arch(start, end, height)
             else:
                 start, height, label = end, top - 0.1, f"root {label}".strip()
                 path = Path([(end, height), (end, 0)])
             arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9, linewidth=0.5 + 0.8 * probability)
             arrow.set(color=ORANGE if wrong else BLUE, linestyle="--" if wrong else "-", alpha=0.1 + 0.9 * probability)
             axes.add_patch(arrow)
-            axes.text((start + end) / 2, height + 0.02, label, ha="center", size=7, color="0.3")
+            axes.text((start + end) / 2, height + 0.03, label, ha="center", size=7, color="0.3")
     return Picture(figure)
 
 
-def _height(head: int, word: int) -> float:
-    """Leftward arcs are a little higher, so that the two directions between a pair do not hide each other."""
-    return 0.22 * abs(head - 1 - word) ** 0.75 + 0.11 * (head > word)
+def _heights(arcs: Sequence[_Arc]) -> dict[_Arc, float]:
+    """Each arc between words goes one level above the shorter ones that it overlaps."""
+    spans = {arc: sorted((arc.head - 1, arc.word)) for arc in arcs if arc.head}
+    heights: dict[_Arc, float] = {}
+    for arc, (left, right) in sorted(spans.items(), key=lambda pair: pair[1][1] - pair[1][0]):
+        below = (height for other, height in heights.items() if spans[other][0] < right and left < spans[other][1])
+        heights[arc] = max(below, default=0.06) + _INCHES_PER_LEVEL
+    return heights
+
+
+def _arch(start: float, end: float, height: float) -> Path:
+    """Up, across and down, with rounded corners."""
+    bend, shoulder = _CORNER * np.sign(end - start), height - _CORNER
+    up = [(start, 0), (start, shoulder), (start, height), (start + bend, height)]
+    down = [(end - bend, height), (end, height), (end, shoulder), (end, 0)]
+    return Path(up + down, [Path.MOVETO, *[Path.LINETO, Path.CURVE3, Path.CURVE3] * 2, Path.LINETO])
 
 
 def draw_boundaries(result: Result, line: str) -> Picture:
