@@ -90,7 +90,11 @@ def test_kept_draws_and_stopping_resume_too(method, options, tmp_path):
 def test_nuts_resumes_with_its_adaptation(tmp_path, monkeypatch, steps_taken):
     put, puts = Shelf.put, count()
     monkeypatch.setattr(Shelf, "put", lambda *arguments: next(puts) == 1 and put(*arguments))
-    arguments, options = (BayesianHMM(2), TEXT[:3], NUTS(depth=1)), {"steps": 6, "chains": 1}
+    init, first = NUTS.init, []  # A second `init` would compile everything again, so the spent state stands in.
+    monkeypatch.setattr(
+        NUTS, "init", lambda *arguments: first[0] if first else first.append(init(*arguments)) or first[0]
+    )
+    arguments, options = (BayesianHMM(2, variant="paper"), TEXT[:3], NUTS(depth=1)), {"steps": 6, "chains": 1}
     unbroken = fit(*arguments, **options, checkpoints=Checkpoints(tmp_path, 0))
     assert_same(fit(*arguments, **options, checkpoints=Checkpoints(tmp_path, resume=True)), unbroken)
     assert len(steps_taken) == 6 + 4

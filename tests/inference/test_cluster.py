@@ -60,6 +60,7 @@ def asked(monkeypatch):
         ("convex-mst", "cd", "best"),
         ("convex-mst", "gibbs", "tally"),
         ("tsg", "em", "expected_counts"),
+        ("selective-sharing", "em", "charged"),
     ],
 )
 def test_a_sharded_fit_is_the_local_one(model, method, question, client, asked):
