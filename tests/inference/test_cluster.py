@@ -1,7 +1,6 @@
 """Fits on real worker processes, which listen on loopback only."""
 
 import os
-import signal
 import sys
 import threading
 from functools import cached_property
@@ -20,7 +19,7 @@ from gramzoo.storage import load
 from support.fits import MODELS, TEXT, assert_same
 from support.own_models import MixtureOfHMMs
 
-distributed = pytest.importorskip("distributed")
+distributed, psutil = pytest.importorskip("distributed"), pytest.importorskip("psutil")
 
 BLOCKED, ROUNDING = Gibbs(collapsed=False), 1e-7
 HMM = BayesianHMM(3)
@@ -151,7 +150,7 @@ def test_a_worker_killed_midway_changes_nothing(module, chains, moment, client, 
         future = submit(*arguments, **options)
         if next(calls) == moment:
             killed.append(processes[options.get("worker") or min(processes)])
-            os.kill(killed[0], signal.SIGKILL)
+            psutil.Process(killed[0]).kill()
         return future
 
     monkeypatch.setattr(module, "submit", submit_and_kill)
