@@ -17,7 +17,7 @@ from gramzoo.models import DMV, BayesianHMM, ConvexMST
 RANDOM = np.random.default_rng(0)
 # Three classes in a cycle, with one shared word so that chains keep moving.
 CYCLES = [[RANDOM.choice([*"ab?"]), RANDOM.choice([*"cd?"]), RANDOM.choice([*"ef?"])] * 2 for _ in range(30)]
-CYCLIC = BayesianHMM(3, transition_concentration=3.0, emission_concentration=3.0)
+CYCLIC = BayesianHMM(3, variant="paper", transition_concentration=3.0, emission_concentration=3.0)
 
 
 @pytest.fixture(scope="module")
