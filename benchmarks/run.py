@@ -6,8 +6,8 @@ from pathlib import Path
 
 from gramzoo.evaluation.markdown import markdown
 
-SUITES = ("tagging", "trees", "parsing", "fragments", "samplers", "commands")
-"""Run by default. The suite "accuracy" takes several minutes, and runs only when named."""
+SUITES = ("operations", "starting", "efficiency", "throughput", "tagging", "trees", "parsing", "fragments", "samplers")
+"""Run by default. The others, on accuracy, scaling and reading, run only when named; docs/results.md has them all."""
 
 
 def _seconds(seconds: float) -> str:

@@ -1,11 +1,10 @@
 """Peak memory of ``predict`` on an input and on ten times as much, for a small run of each model. Linux only."""
 
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
-from commands import _run
+from timing import GRAMZOO, run_process
 
 from gramzoo.corpora import conll
 from gramzoo.corpora.synthetic import synthetic
@@ -24,7 +23,7 @@ def report(_: Path) -> list[list[str]]:
             text, peaks = {"tsg": trees, "segmenter": lines}.get(run) or conll.serialise(corpus), []
             for size in (len(text), CHARACTERS, 10 * CHARACTERS):  # The first is for compiling, which takes memory.
                 Path(folder, "input").write_text(text * round(size / len(text)), encoding="utf-8")
-                command = [str(Path(sys.executable).with_name("gramzoo")), "predict", run, "input", "--out", "output"]
-                peaks.append(f"{_run(command, folder, cache='')[1]:.0f}")
+                command = [GRAMZOO, "predict", run, "input", "--out", "output"]
+                peaks.append(f"{run_process(command, folder)[1]:.0f}")
             rows.append([run, *peaks[1:]])
     return rows

@@ -22,7 +22,10 @@ def _our_step(corpus: Corpus, states: int, method: Backend) -> float:
     """A whole step of ``fit``, from the difference between a long fit and a short one."""
     long, short = (
         best_time(
-            lambda steps=steps: fit(BayesianHMM(states), corpus, method, chains=1, steps=steps, progress=False), 3
+            lambda steps=steps: fit(
+                BayesianHMM(states, variant="paper"), corpus, method, chains=1, steps=steps, progress=False
+            ),
+            3,
         )
         for steps in (55, 5)
     )
@@ -81,4 +84,5 @@ def measure(data: Path) -> list[Comparison]:
                 peer,
             ),
         ]
-    return rows
+    default = best_time(lambda: fit(BayesianHMM(17), corpus, progress=False), 2)
+    return [*rows, ("the default fit of 17 classes", default, "ten of hmmlearn's 45-state steps", 10 * peer)]

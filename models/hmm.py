@@ -83,7 +83,7 @@ class BayesianHMM(Tagger):
 
     @property
     def defaults(self) -> Defaults:
-        return Defaults(method="gibbs", steps={"gibbs": 2000 if self.variant == "paper" else 1000}, anneal=2.0)
+        return Defaults(method="gibbs", steps={"gibbs": 2000 if self.variant == "paper" else 500}, anneal=2.0)
 
     def _concentrations(self, text: Text) -> tuple[float, float, float | np.ndarray]:
         """Both concentrations, and each tag's multiple of the second: open classes need more than closed ones."""

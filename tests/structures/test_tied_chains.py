@@ -56,22 +56,29 @@ def test_the_relaxation_sums_over_all_taggings_with_the_known_tags(seed):
 
 
 @pytest.mark.parametrize("temperature", [1.0, 8.0])
-def test_sweeps_over_long_groups_follow_the_tempered_posterior(temperature):
+def test_a_sweep_draws_each_long_group_from_its_tempered_conditional(temperature):
     """Groups of many positions, with many repeats, reach Stirling's series."""
     random = np.random.default_rng(1)
     groups = np.r_[0, 1, 2, random.integers(0, 3, 60)]
     chains = TiedChains(Chains(groups, np.array([0, 20, 63]), 3, 3), np.full(63, -1), groups, {"end": [0, 1, 1]})
     shapes = {"start": (3,), "transition": (3, 3), "emission": (3, 3), "size": (3,), "end": (3, 2)}
-    prior = {name: random.uniform(60, 90, shape) / temperature**2 for name, shape in shapes.items()}
+    prior = {name: random.uniform(60, 70, shape) / temperature**3 for name, shape in shapes.items()}
     posterior = {}
     for tags in product(range(3), repeat=3):
         counts = chains.count(np.array(tags)[groups])
         posterior[tags] = np.exp(sum(log_marginal(counts[name], prior[name]) for name in prior) / temperature)
-    sweeper, draws = chains.sweeper(np.zeros(63, int)), []
-    for _ in range(12_000):
+    # Such a chain mixes slowly, so check the exact distribution after one sweep from a fixed start.
+    after = {}
+    for tags in posterior:
+        steps = [(tags[:group], (0,) * (2 - group)) for group in range(3)]
+        totals = [sum(posterior[*done, tag, *rest] for tag in range(3)) for done, rest in steps]
+        after[tags] = np.prod([posterior[*done, tags[len(done)], *rest] for done, rest in steps] / np.array(totals))
+    draws = []
+    for _ in range(3000):
+        sweeper = chains.sweeper(np.zeros(63, int))
         sweeper.sweep(prior, temperature, random)
         draws.append(tuple(sweeper.assignment[:3].tolist()))
-    assert distance_from(posterior, draws) < 0.04
+    assert distance_from(after, draws) < 0.04
     for name, table in chains.count(sweeper.assignment).items():
         np.testing.assert_allclose(sweeper.counts[name], table, atol=1e-9)
 
