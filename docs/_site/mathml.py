@@ -1,5 +1,7 @@
 """Formulas as MathML, which browsers draw with no script and no network."""
 
+import re
+
 from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.util.logging import getLogger
@@ -9,7 +11,10 @@ def markup(node, display):
     mathml = convert(node.astext(), display=display)
     if "\\" in mathml:
         getLogger(__name__).warning("a command in %r is unknown", node.astext(), location=node)
-    return mathml
+    # The converter takes these operators for variables, and so leaves no space around them.
+    mathml = re.sub(r"<mi>(log|exp)</mi>", r'<mo lspace="0.1em" rspace="0.2em">\1</mo>', mathml)
+    mathml = mathml.replace("<mi>&#x0007E;</mi>", "<mo>&#x0223C;</mo>")
+    return mathml.replace("<mo>&#x02016;</mo>", '<mo stretchy="false">&#x02016;</mo>')  # Or a norm's bars differ.
 
 
 def inline(writer, node):

@@ -30,10 +30,9 @@ def plain(text):
 def rows(command, context):
     """A row of a table for each argument and option."""
     records = filter(None, (parameter.get_help_record(context) for parameter in command.params))
-    return [
-        "| `{}` | {} |".format(form.removesuffix(" <str>").replace("|", "\\|"), plain(meaning))
-        for form, meaning in records
-    ]
+    # An argument's name says more than its type.
+    forms = ((re.sub(r"^([A-Z]+) <.*", r"\1", form).replace("|", "\\|"), meaning) for form, meaning in records)
+    return [f"| `{form}` | {plain(meaning)} |" for form, meaning in forms]
 
 
 def table(lines):
@@ -75,8 +74,7 @@ def api():
     for name in sorted(PACKAGES + MODULES, key=lambda name: (*PACKAGES, "structures").index(name.split(".")[0])):
         module = importlib.import_module(f"gramzoo.{name}")
         yield f"## `{name}`"
-        options = ":inherited-members: Model, object" if name == "models" else ""
-        yield f"```{{eval-rst}}\n.. automodule:: {module.__name__}\n   :members:\n   {options}\n```"
+        yield f"```{{eval-rst}}\n.. automodule:: {module.__name__}\n   :members:\n   :exclude-members: inventory_type\n```"
 
 
 def skip(app, what, name, member, skipped, options):
@@ -91,6 +89,11 @@ def shorten(app, what, name, member, options, *annotations):
     return tuple(text and re.sub(array, "ndarray", text) for text in annotations)
 
 
+def keep_formulas(app, what, name, member, options, lines):
+    """An indented block in a docstring is a formula or a story, to be shown as it is written."""
+    lines[:] = re.sub(r"(?m)^(\S.*?):*\n\n(?= {4})", r"\1::\n\n", "\n".join(lines)).split("\n")
+
+
 def complete(app, page, source):
     parts = {"docs/commands": commands, "docs/api": api}.get(page)
     if parts:
@@ -100,5 +103,6 @@ def complete(app, page, source):
 def setup(app):
     app.connect("source-read", complete)
     app.connect("autodoc-process-signature", shorten)
+    app.connect("autodoc-process-docstring", keep_formulas)
     app.connect("autodoc-skip-member", skip)
     return {"parallel_read_safe": True}
