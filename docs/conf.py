@@ -29,7 +29,7 @@ nb_merge_streams = True
 nb_output_stderr = "warn"
 KernelManager.transport_encryption.default_value = "auto"  # Or each kernel warns, and MyST-NB has no such setting.
 
-autodoc_member_order = "bysource"
+autodoc_default_options = {"members": True, "member-order": "bysource", "exclude-members": "inventory_type"}
 autodoc_inherit_docstrings = False
 python_use_unqualified_type_names = True
 python_maximum_signature_line_length = 80

@@ -1,6 +1,5 @@
 """Completes the pages on the command line and the API from the code, so that they cannot go stale."""
 
-import importlib
 import re
 
 from typer.main import get_command
@@ -72,9 +71,8 @@ def commands():
 
 def api():
     for name in sorted(PACKAGES + MODULES, key=lambda name: (*PACKAGES, "structures").index(name.split(".")[0])):
-        module = importlib.import_module(f"gramzoo.{name}")
         yield f"## `{name}`"
-        yield f"```{{eval-rst}}\n.. automodule:: {module.__name__}\n   :members:\n   :exclude-members: inventory_type\n```"
+        yield f"```{{eval-rst}}\n.. automodule:: gramzoo.{name}\n```"
 
 
 def skip(app, what, name, member, skipped, options):
