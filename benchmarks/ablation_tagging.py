@@ -11,7 +11,6 @@ from gramzoo.evaluation import score_heads, score_tags
 from gramzoo.inference import fit
 from gramzoo.inference.methods import EVERYWHERE
 from gramzoo.models import DMV, BayesianHMM
-from gramzoo.models.word_types import TRAITS
 
 SEEDS = range(3)
 INDUCED = ("en", "pt", "id", "tr", "ko")
@@ -34,7 +33,8 @@ def _induction(data: Path) -> list[list[str]]:
     systems = {
         "paper": (BayesianHMM(17, variant="paper"), "gibbs"),
         "a tag for each type": (BayesianHMM(17, traits=()), "gibbs"),
-        **{f"+ {trait}": (BayesianHMM(17, traits=TRAITS[:n]), "gibbs") for n, trait in enumerate(TRAITS, 1)},
+        "with shape and ending": (BayesianHMM(17, traits=("shape", "ending")), "gibbs"),
+        "the default": (BayesianHMM(17), "gibbs"),
         "the default under em": (BayesianHMM(17), "em"),
     }
     texts, rows = [_read(data, language, "train") for language in INDUCED], []

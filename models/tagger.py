@@ -142,7 +142,7 @@ class Tagger(Model[Lexicon, Text]):
         numbers[new] = known + 1 + np.arange(len(new))
         unseen = [forms.types[number] for number in new.tolist()]
         allowed = listed_tags(self.dictionary, [*inventory.outcomes, *unseen], inventory.tags)
-        unlisted = ~allowed.any(axis=0)
+        unlisted = allowed.sum(axis=0) == 0
         allowed[:, unlisted] = True
         if inventory.punctuation is not None:
             plausible = plausible_tags(unseen, inventory.tags, inventory.punctuation)

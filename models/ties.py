@@ -53,7 +53,7 @@ class Untied:
             # X means "other". With few words of its own, it would be free to take over a common one.
             allowed[tags.index("X"), allowed.sum(axis=0) > 1] = False
         allowed[known[known != UNKNOWN], tokens[known != UNKNOWN]] = True
-        listed = allowed.any(axis=0)
+        listed = allowed.sum(axis=0) > 0
         weights = np.full((len(tags), len(words) + 1), 1.0 if named else _UNLISTED, order="F")
         weights[:, :-1] = np.where(listed, allowed, _UNLISTED * plausible_tags(keys, tags, punctuation))
         text = Text.of(Chains(tokens, corpus.offsets, *weights.shape), weights)

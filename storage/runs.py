@@ -13,7 +13,7 @@ from gramzoo.corpora.files import PathLike
 from gramzoo.inference.backend import Backend
 from gramzoo.inference.checkpoints import provenance_in
 from gramzoo.inference.disk import locked
-from gramzoo.inference.export import groups
+from gramzoo.inference.export import netcdf
 from gramzoo.inference.methods import METHODS
 from gramzoo.inference.result import Chain, Result
 from gramzoo.programs import Model
@@ -50,7 +50,7 @@ def write_run(result: Result, folder: Path) -> None:
     parts = {name: encode(part, arrays) for name, part in parts.items()}
     packed = io.BytesIO()
     np.savez(packed, allow_pickle=False, **arrays)
-    files = {ARRAYS: packed.getvalue(), **({POSTERIOR: _posterior(result)} if result.method.sampler else {})}
+    files = {ARRAYS: packed.getvalue(), **({POSTERIOR: netcdf(result)} if result.method.sampler else {})}
     manifest = Manifest(
         gramzoo=version("gramzoo"),
         model=_name(type(result.model), MODELS),
@@ -66,14 +66,6 @@ def write_run(result: Result, folder: Path) -> None:
     with staging(folder) as stage:
         for name, content in {**files, MANIFEST: manifest.sealed()}.items():
             (stage / name).write_bytes(content)
-
-
-def _posterior(result: Result) -> bytes:
-    """Made in memory, because HDF5 can crash the process when a disk fills."""
-    file = io.BytesIO()
-    for number, (group, dataset) in enumerate(groups(result).items()):
-        dataset.to_netcdf(file, mode="a" if number else "w", group=group, engine="h5netcdf")
-    return file.getvalue()
 
 
 def load(path: PathLike, *classes: type[Model[Any, Any]] | type[Backend[Any]]) -> Result:

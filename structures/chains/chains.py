@@ -89,7 +89,7 @@ class Chains(Structure):
             raise ValueError(f"an assignment has one tag, from 0 to {self.states - 1}, for each word")
         return count_tags(self.words, self.offsets, tags, self.states, self.vocabulary_size)
 
-    def generate(self, potentials: Tables, random: np.random.Generator) -> tuple[Self, Ints]:
+    def generate(self, potentials: Tables, random: np.random.Generator) -> tuple["Chains", Ints]:
         """New words and their tags, in sentences of the same lengths. Rows of potentials must be normalised."""
         self._weights(potentials)
         transition = np.exp(np.vstack([potentials["transition"], potentials["start"]]))
@@ -97,7 +97,7 @@ class Chains(Structure):
         words = np.empty_like(self.words)
         for tag, row in enumerate(np.exp(potentials["emission"])):
             words[tags == tag] = random.choice(len(row), np.count_nonzero(tags == tag), p=row / row.sum())
-        return type(self)(words, self.offsets, self.states, self.vocabulary_size), tags
+        return Chains(words, self.offsets, self.states, self.vocabulary_size), tags
 
     @cached_property
     def _shards(self) -> list[Shard]:
