@@ -119,7 +119,10 @@ def measure(data: Path) -> list[Comparison]:
     corpus = read(data / "ud/en/dev.conllu.gz")
     corpus = corpus[corpus.lengths <= 20][:256]
     long, short = (
-        best_time(lambda steps=steps: fit(BayesianHMM(17), corpus, SVI("full"), steps=steps, progress=False), 3)
+        best_time(
+            lambda steps=steps: fit(BayesianHMM(17, variant="paper"), corpus, SVI("full"), steps=steps, progress=False),
+            3,
+        )
         for steps in (105, 5)
     )
     step = (

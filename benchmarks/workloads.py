@@ -46,8 +46,8 @@ def workloads(data: Path, folder: Path) -> list[Workload]:
     data = data.resolve()
     tagged = {"small": data / "ud/it/dev.conllu.gz", "large": data / "ud/pt/train.conllu.gz"}
     letters = {
-        size: _write(folder / f"{size}.txt", _lines(read(data / f"ud/it/{part}.conllu.gz")))
-        for size, part in (("small", "dev"), ("large", "train"))
+        size: _write(folder / f"{size}.txt", _lines(read(data / f"ud/{part}.conllu.gz")))
+        for size, part in (("small", "it/dev"), ("large", "cs/train"))
     }
     trees = {"small": _trees(data, folder / "small.ptb", 3, 4), "large": _trees(data, folder / "large.ptb", 40, 44)}
     sources = {code: data / f"ud/{code}/dev.conllu.gz" for code in ("de", "el", "eu")}

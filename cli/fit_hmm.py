@@ -29,7 +29,7 @@ def hmm(
     column: Annotated[
         Literal["upos", "xpos"] | None, Option(help="Where those files have their tags; upos by default.")
     ] = None,
-    tag_map: Annotated[str | None, Option(metavar="FILE", help="A table from the dictionary's tags to UPOS.")] = None,
+    tag_map: Annotated[str | None, Option(metavar="FILE", help="A table from those files' tags to UPOS.")] = None,
     traits: Annotated[
         str | None, Option(metavar="LIST|none", help="Of shape,ending,beginning,frequency: what tags explain.")
     ] = None,
@@ -44,6 +44,7 @@ def hmm(
     """
     from gramzoo.corpora import TagDictionary, read
     from gramzoo.corpora.tables import read_weights
+    from gramzoo.corpora.word_lists import TagMap
     from gramzoo.models import BayesianHMM
 
     if states is not None and dictionary:
@@ -64,8 +65,11 @@ def hmm(
         },
     }
     tags = TagDictionary.read(*dictionary, column=column or "upos", tag_map=tag_map) if dictionary else None
+    examples = read(labelled) if labelled else None
+    if examples and tag_map:
+        examples = TagMap.read(tag_map).relabel(examples, column or "upos")
     own = {
-        "examples": read(labelled) if labelled else None,
+        "examples": examples,
         "column": None if dictionary else column,
         "traits": None if traits is None else tuple(re.findall(r"[^,\s]+", traits) if traits != "none" else ()),
     }

@@ -7,10 +7,11 @@ from itertools import zip_longest
 from statistics import fmean
 from typing import Self
 
+from gramzoo.corpora.corpus import Corpus
 from gramzoo.corpora.files import PathLike, name_of, read_text
 from gramzoo.corpora.tables import Row, parse_table
 from gramzoo.corpora.tagsets import UD_TAGS, UNIVERSAL
-from gramzoo.corpora.vocabulary import BLANK, canonical
+from gramzoo.corpora.vocabulary import BLANK, Column, canonical
 
 _MOST_TITLE_ROWS = 10
 _WORD_HEADINGS = [  # A word as it stands in a text is preferred to its citation form.
@@ -72,6 +73,12 @@ class TagMap:
         if found is None and tag.upper() not in UNIVERSAL:
             raise ValueError(f"{place}: the tag {tag!r} is not in {self.name}; add a row for it there")
         return [tag] if found is None else found
+
+    def relabel(self, corpus: Corpus, column: str) -> Corpus:
+        """With UPOS from the tags in a column. A tag that stands for several leaves its word unlabelled."""
+        own = Column.of(corpus.column(column).tolist())
+        found = [[] if tag == BLANK else self.universal(tag, corpus.name) for tag in own.types]
+        return corpus.annotated(upos=Column([tags[0] if len(tags) == 1 else BLANK for tags in found], own.ids))
 
 
 def listed_pairs(text: str, path: PathLike, column: str, tag_map: TagMap | None) -> Iterator[tuple[str, str]]:

@@ -4,9 +4,10 @@ import hashlib
 import json
 import platform
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,11 @@ def _settings(holder: Any) -> Iterator[tuple[str, Any]]:
 
 @cache
 def _versions() -> dict[str, str]:
-    return {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
+    versions = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        with suppress(PackageNotFoundError):  # Most fits need neither torch nor JAX.
+            versions[name] = version(name)
+    return versions
 
 
 def digest(value: object) -> str:

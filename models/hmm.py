@@ -6,7 +6,7 @@ import numpy as np
 
 from gramzoo.corpora import Corpus
 from gramzoo.models.bases import Base, check_base, supplied
-from gramzoo.models.lexicon import Lexicon
+from gramzoo.models.lexicon import UNSEEN, Lexicon
 from gramzoo.models.tagger import Tagger, Text
 from gramzoo.models.ties import Untied
 from gramzoo.models.word_types import TRAITS
@@ -102,6 +102,8 @@ class BayesianHMM(Tagger):
             lexicon, text = super().prepare(corpus)
             return lexicon, self._with_bases(lexicon, text)
         untied = Untied.of(*self._take_stock(corpus), self.dictionary, self._labels())
+        if self.traits is not None and untied.listed.all():
+            raise ValueError("every word is listed, so traits would have no effect")
         # A list is mostly of common words, so frequency would only tell listed words from the rest.
         usual = [trait for trait in TRAITS if trait != "frequency" or not untied.listed.any()]
         text = self._with_bases(untied.lexicon, untied.text)
@@ -109,8 +111,11 @@ class BayesianHMM(Tagger):
 
     def _with_bases(self, lexicon: Lexicon, text: Text) -> Text:
         tags, uniform = lexicon.tags, np.vstack([text.bases["start"], text.bases["transition"]])
-        transition = supplied("transition_base", self.transition_base, (START, *tags), tags, uniform)
-        emission = supplied("emission_base", self.emission_base, tags, lexicon.outcomes, text.bases["emission"])
+        marks = lexicon.punctuation or ()
+        transition = supplied("transition_base", self.transition_base, (START, *tags), tags, uniform, marks)
+        emission = supplied(
+            "emission_base", self.emission_base, tags, lexicon.outcomes, text.bases["emission"], [UNSEEN]
+        )
         return replace(text, bases={"start": transition[0], "transition": transition[1:], "emission": emission})
 
     def revise(self, data: Text, values: Values) -> Text | None:

@@ -27,6 +27,8 @@ class Lexicon:
     """The tags kept for unlisted punctuation; ``None`` if the tagger makes nothing of how a word is written."""
     traits: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The names of each trait's values."""
+    listed: np.ndarray | None = None
+    """Which words took their tags from the dictionary, where that is not just those that it spells the same."""
 
     @property
     def outcomes(self) -> tuple[str, ...]:

@@ -54,13 +54,16 @@ def punctuation_tags(tags: Sequence[str], named: TagDictionary | None, marks: in
     if named is None:
         wanted = max(1, len(tags) // _STATES_PER_PUNCTUATION_CLASS) * (len(tags) >= _FEWEST_STATES_WITH_ONE)
         return tuple(tags[len(tags) - min(wanted, marks) :])
-    usual = "." if family(named.tags.items) == "udt" else "PUNCT"
-    if usual in tags:
-        return (usual,)
-    of_words = {tag for word, own in named.entries.items() if shape(word) != "." for tag in own}
-    found = tuple(tag for tag in named.tags.items if tag not in of_words and tag != "SYM")
-    spare = [tag for tag in tags if tag not in named.tags.items]
-    return found or (*spare, usual)[:1] * bool(marks)
+    own, spare = named.tags.items, [tag for tag in tags if tag not in named.tags.items]
+    universal = "NOUN" in own and family(own) != "other"
+    for usual in ("PUNCT", "."):
+        if usual in own and universal:
+            return (usual,)
+    of_words = {tag for word, tags in named.entries.items() if shape(word) != "." for tag in tags}
+    if not universal and (found := tuple(tag for tag in own if tag not in of_words)):
+        return found
+    wanted = marks or (universal and not spare)  # New text may have punctuation although this has none.
+    return (*spare, "." if "PRT" in own else "PUNCT")[:1] * bool(wanted)
 
 
 def plausible_tags(words: Sequence[str], tags: Sequence[str], punctuation: Sequence[str]) -> NDArray[np.bool_]:

@@ -40,9 +40,16 @@ class Untied:
     listed: np.ndarray
 
     @classmethod
-    def of(cls, lexicon: Lexicon, corpus: Corpus, known: Ints, *lists: TagDictionary | None) -> Self:
+    def of(
+        cls,
+        lexicon: Lexicon,
+        corpus: Corpus,
+        known: Ints,
+        dictionary: TagDictionary | None,
+        labels: TagDictionary | None,
+    ) -> Self:
         words, tokens = lexicon.words.items, lexicon.words.encode(corpus.column("form"))
-        heads, named = headwords(words, tokens, corpus.offsets), _merged([each for each in lists if each])
+        heads, named = headwords(words, tokens, corpus.offsets), _merged(dictionary, labels)
         entries = named.entries if named else {}
         keys = [word if word in entries else head for word, head in zip(words, heads, strict=True)]
         punctuation = punctuation_tags(lexicon.tags, named, sum(shape(k) == "." and k not in entries for k in keys))
@@ -57,7 +64,10 @@ class Untied:
         weights = np.full((len(tags), len(words) + 1), 1.0 if named else _UNLISTED, order="F")
         weights[:, :-1] = np.where(listed, allowed, _UNLISTED * plausible_tags(keys, tags, punctuation))
         text = Text.of(Chains(tokens, corpus.offsets, *weights.shape), weights)
-        return cls(replace(lexicon, tags=tags, punctuation=punctuation), text, known, Column.of(heads), listed)
+        found = np.array([key in dictionary.entries for key in keys]) if dictionary else None
+        return cls(
+            replace(lexicon, tags=tags, punctuation=punctuation, listed=found), text, known, Column.of(heads), listed
+        )
 
     def tie(self, text: Text, wanted: Collection[str], named_only: bool) -> tuple[Lexicon, Text]:
         """Forms of one type share a tag if ``text``'s base gives them the same choice of tags.
@@ -95,9 +105,8 @@ class Untied:
         return _PER_UNLISTED_TYPE * np.count_nonzero(~self.listed) * openness / openness.sum() + _UNLISTED
 
 
-def _merged(lists: list[TagDictionary]) -> TagDictionary | None:
-    if len(lists) < 2:
-        return next(iter(lists), None)
-    first, second = lists
+def _merged(first: TagDictionary | None, second: TagDictionary | None) -> TagDictionary | None:
+    if not (first and second):
+        return first or second
     both = {word: {*first.entries.get(word, ()), *tags} for word, tags in second.entries.items()}
     return TagDictionary.of({**first.entries, **both}, first.column)

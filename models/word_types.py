@@ -55,10 +55,10 @@ def without_new_capitals(forms: Column, offsets: Ints, seen: Vocabulary, diction
 
 def coverage(dictionary: TagDictionary, lexicon: Lexicon) -> tuple[float, float]:
     """The shares of running and of distinct words, punctuation aside, that the tagger can look up."""
-    words, entries, folds = lexicon.words.items, dictionary.entries, lexicon.punctuation is not None
-    counted = np.array([shape(word) != "." or word in entries for word in words])
-    listed = np.array([word in entries or (folds and lower_case(word) in entries) for word in words])[counted]
-    return float(np.average(listed, weights=lexicon.frequencies[counted])), float(listed.mean())
+    words = lexicon.words.items
+    listed = np.array([word in dictionary.entries for word in words]) if lexicon.listed is None else lexicon.listed
+    counted = listed | [shape(word) != "." for word in words]
+    return float(np.average(listed[counted], weights=lexicon.frequencies[counted])), float(listed[counted].mean())
 
 
 def traits(words: Sequence[str], frequencies: np.ndarray) -> dict[str, Column]:

@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
-from scipy import special
 
 from gramzoo.structures.compiled import Floats, bare_kernel
+
+_SHIFT = 10
+"""From this number up, digamma's asymptotic series is good to 1e-13."""
 
 
 def row_totals(table: Floats) -> Floats:
@@ -34,7 +36,16 @@ def draw_log_dirichlet(pseudo_counts: Floats, random: np.random.Generator) -> Fl
 
 def expected_log(pseudo_counts: Floats) -> Floats:
     """The mean of a row's log-probabilities."""
-    return special.digamma(pseudo_counts) - special.digamma(row_totals(pseudo_counts))
+    means = digamma(pseudo_counts)
+    means -= digamma(row_totals(pseudo_counts))
+    return means
+
+
+def digamma(table: Floats) -> Floats:
+    """For numbers from 0 up. It vectorises, and so is several times faster than SciPy's."""
+    out = table + _SHIFT
+    _finish_digamma(_flat(table, out), _flat(np.log(out, out=out), out))
+    return out
 
 
 def log_marginal(counts: Floats, pseudo_counts: Floats) -> float:
@@ -75,3 +86,16 @@ def _total_score(counts: Floats, log_weights: Floats) -> float:
     for cell in range(len(counts)):
         total += counts[cell] * (log_weights[cell] if counts[cell] != 0.0 else 0.0)
     return total
+
+
+@bare_kernel
+def _finish_digamma(numbers: Floats, logs: Floats) -> None:
+    for cell in range(len(numbers)):
+        inverse = 1.0 / (numbers[cell] + _SHIFT)
+        square = inverse * inverse
+        rest = inverse / 2 + square * (
+            1 / 12 - square * (1 / 120 - square * (1 / 252 - square * (1 / 240 - square / 132)))
+        )
+        for step in range(0, _SHIFT, 2):  # Two reciprocals for one division.
+            rest += (2 * (numbers[cell] + step) + 1) / ((numbers[cell] + step) * (numbers[cell] + step + 1))
+        logs[cell] -= rest

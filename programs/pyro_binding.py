@@ -145,7 +145,7 @@ def pyro_model(
     """A model's program on a corpus, as a function for ``pyro.infer.SVI``, ``poutine`` or ``render_model``.
 
     >>> from gramzoo.models import BayesianHMM
-    >>> program = pyro_model(BayesianHMM(states=2), [["dogs", "bark"]])
+    >>> program = pyro_model(BayesianHMM(states=2, variant="paper"), [["dogs", "bark"]])
     >>> pyro.poutine.trace(program).get_trace().stochastic_nodes
     ['start', 'transition', 'emission']
     """

@@ -44,7 +44,7 @@ class TiedChains(Chains):
         super().__init__(columns, chains.offsets, chains.states, len(firsts))
 
         tags, own = known[firsts, None], groups[firsts]
-        self._forbidden = np.where((tags == UNKNOWN) | (tags == np.arange(self.states)), 0.0, -np.inf)
+        self._forbidden = np.nonzero((tags != UNKNOWN) & (tags != np.arange(self.states)))
         self._rows = {"emission": slice(0, chains.vocabulary_size)}
         for name, (first, end) in self._groups.spans.items():
             self._rows[name] = slice(chains.vocabulary_size + first, chains.vocabulary_size + end)
@@ -82,8 +82,9 @@ class TiedChains(Chains):
 
     def _weights(self, potentials: Tables, scaled: bool = True) -> Weights:
         stacked = np.vstack([potentials[name].reshape(self.states, -1).T for name in self._rows])
-        emission = (self._parts @ stacked + self._forbidden).T
-        return super()._weights({**chain_potentials(potentials), "emission": emission}, scaled)
+        emission = self._parts @ stacked
+        emission[self._forbidden] = -np.inf
+        return super()._weights({**chain_potentials(potentials), "emission": emission.T}, scaled)
 
     def _folded(self, counts: Tables) -> Tables:
         stacked = self._parts.T @ counts["emission"].T

@@ -8,7 +8,7 @@ import numpy as np
 from gramzoo.structures.compiled import Floats, bare_kernel
 from gramzoo.structures.structure import Tables
 from gramzoo.structures.threads import map_threads
-from gramzoo.structures.vectors import aligned
+from gramzoo.structures.vectors import WIDTH, aligned, exp, load, store
 
 _CELLS_PER_TASK = 100_000
 
@@ -32,8 +32,9 @@ class Sums(NamedTuple):
 
 
 @bare_kernel
-def _shift_rows(table: Floats, floor: float, out: Floats, shifts: Floats) -> None:
-    """Copy each row less its maximum, with minus infinity for padding and for whatever is below ``floor``."""
+def _shift_rows(table: Floats, scaled: bool, out: Floats, shifts: Floats) -> None:
+    """Copy each row less its maximum, with minus infinity for padding; and if ``scaled``, exponentiate it."""
+    floor = _NEGLIGIBLE if scaled else -np.inf
     for row in range(len(table)):
         peak, valid = -np.inf, True
         for cell in table[row]:
@@ -44,6 +45,9 @@ def _shift_rows(table: Floats, floor: float, out: Floats, shifts: Floats) -> Non
             out[row, column] = cell - peak if cell - peak >= floor else -np.inf
         for column in range(table.shape[1], out.shape[1]):
             out[row, column] = -np.inf
+    for row in range(len(table) if scaled else 0):
+        for column in range(0, out.shape[1], WIDTH):
+            store(out, row, column, exp(load(out, row, column)))
 
 
 def _shifted(table: Floats, scaled: bool) -> tuple[Floats, Floats]:
@@ -51,9 +55,7 @@ def _shifted(table: Floats, scaled: bool) -> tuple[Floats, Floats]:
     out, shifts = aligned(*table.shape), np.empty(len(table))
 
     def convert(rows: slice) -> None:
-        _shift_rows(table[rows], _NEGLIGIBLE if scaled else -np.inf, out[rows], shifts[rows])
-        if scaled:
-            np.exp(out[rows], out=out[rows])
+        _shift_rows(table[rows], scaled, out[rows], shifts[rows])
 
     if table.size <= _CELLS_PER_TASK:
         convert(slice(None))

@@ -19,7 +19,7 @@ from gramzoo.structures.chains import Chains
 from gramzoo.structures.dependency import Valence
 from support.calibration import FAILS, PASSES, worst_drift
 
-HMM = BayesianHMM(2, transition_concentration=2.0, emission_concentration=3.0)
+HMM = BayesianHMM(2, variant="paper", transition_concentration=2.0, emission_concentration=3.0)
 TEXT = HMM.prepare(Corpus.from_tokens([["a", "b", "a", "b"], ["a", "b"]]))[1]
 
 

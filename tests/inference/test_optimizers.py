@@ -12,9 +12,11 @@ from gramzoo.models import BayesianHMM
 from gramzoo.programs import generate
 
 CORPUS = synthetic(80)
-MODEL = BayesianHMM(states=4, transition_concentration=2.0, emission_concentration=30.0)
+MODEL = BayesianHMM(states=4, variant="paper", transition_concentration=2.0, emission_concentration=30.0)
 TEXT = MODEL.prepare(CORPUS)[1]
-START = generate(BayesianHMM(4, transition_concentration=20.0, emission_concentration=900.0), CORPUS).values
+START = generate(
+    BayesianHMM(4, variant="paper", transition_concentration=20.0, emission_concentration=900.0), CORPUS
+).values
 START = {name: START[name] for name in ("start", "transition", "emission")}
 PSEUDO = {name: Problem(MODEL, TEXT).first.sites[name].pseudo_counts for name in START}
 

@@ -1,5 +1,7 @@
 """The tagger's default variant, and labelled sentences."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -85,3 +87,26 @@ def test_induced_classes_are_far_better_than_the_papers(data):
         for variant in BayesianHMM.variants
     )
     assert default > max(66, paper + 12)
+
+
+@pytest.mark.parametrize("extra", [{"&": "CCONJ"}, {"and": "CONJ"}, {}])
+@pytest.mark.parametrize("text", [["the", "dog", "."], ["the", "dog"]])
+def test_unlisted_punctuation_is_punct_whatever_else_is_listed(extra, text):
+    dictionary = TagDictionary.of({"the": "DET", "dog": "NOUN", **extra})
+    model = BayesianHMM(dictionary=dictionary, transition_base=dict.fromkeys(dictionary.tags.items, 1))
+    assert fit(model, [text], steps=4).predict([["dog", "!", "."]]).sentences("upos") == [["NOUN", "PUNCT", "PUNCT"]]
+
+
+def test_coverage_counts_only_what_is_looked_up():
+    model = BayesianHMM(dictionary=TagDictionary.of({"the": "DET", "dog": "NOUN"}))
+    assert "lists 75.0% of the text's words" in fit(model, [["The", "Dog", "."], ["the", "dog"]], steps=4).summary()
+
+
+def test_a_tag_map_serves_the_list_and_the_labels(gramzoo):
+    Path("text.txt").write_text("a b\na c\n")
+    Path("words.csv").write_text("word,tag\na,art\nb,n\n")
+    Path("map.csv").write_text("art,DET\nn,NOUN\nv,VERB\n")
+    Path("own.conllu").write_text("1\tc\t_\tNOUN\tv\t_\t_\t_\t_\t_\n")
+    options = "--dictionary words.csv --tag-map map.csv --labelled own.conllu --column xpos --steps 4"
+    gramzoo(f"fit hmm text.txt {options} --out run")
+    assert load("run").predict([["a", "b", "c"]]).sentences("upos") == [["DET", "NOUN", "VERB"]]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from gramzoo.programs.dirichlet import draw_log_dirichlet, log_marginal
+from gramzoo.programs.dirichlet import digamma, draw_log_dirichlet, log_marginal
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -27,3 +27,9 @@ def test_the_marginal_is_the_dirichlet_multinomial_of_one_sequence(seed, order, 
     orderings = special.gammaln(counts.sum(axis=1) + 1) - special.gammaln(counts + 1).sum(axis=1)
     expected = stats.dirichlet_multinomial.logpmf(counts, prior, counts.sum(axis=1)) - orderings
     assert log_marginal(counts.astype(float), prior) == pytest.approx(expected.sum())
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_digamma_is_scipys(order):
+    numbers = np.r_[0, np.geomspace(1e-30, 1e20, 999)].reshape(10, 100).copy(order)
+    np.testing.assert_allclose(digamma(numbers), special.digamma(numbers), rtol=1e-13, atol=1e-13)

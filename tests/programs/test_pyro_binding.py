@@ -24,7 +24,7 @@ def fresh_pyro():
 
 def test_density_and_gradient_equal_the_plain_enumerated_program():
     sentences = [[0, 1, 1, 2], [2], [1, 0]]
-    model = BayesianHMM(3, transition_concentration=1.5, emission_concentration=2.0)
+    model = BayesianHMM(3, variant="paper", transition_concentration=1.5, emission_concentration=2.0)
     shapes = {"start": (3,), "transition": (3, 3), "emission": (3, 4)}
     point = {name: torch.randn(shape, dtype=torch.float64, requires_grad=True) for name, shape in shapes.items()}
 
@@ -64,7 +64,10 @@ def test_stock_svi_learns_under_a_dictionary(guide, sample_hyperparameters):
 
 
 def test_pyros_mode_is_a_fixed_point_of_map_em():
-    model, corpus = BayesianHMM(2, transition_concentration=4.0, emission_concentration=200.0), synthetic(30)
+    model, corpus = (
+        BayesianHMM(2, variant="paper", transition_concentration=4.0, emission_concentration=200.0),
+        synthetic(30),
+    )
     result = fit(model, corpus, EM(map=True), steps=1500)
     point = {name: torch.tensor(result.values[name]) for name in ("start", "transition", "emission")}
     for name, concentration in zip(point, (4.0, 4.0, 200.0), strict=True):
@@ -74,7 +77,7 @@ def test_pyros_mode_is_a_fixed_point_of_map_em():
 
 
 def test_pyro_sees_the_programs_graph():
-    relations = get_model_relations(pyro_model(BayesianHMM(2), [["a", "b"]]))
+    relations = get_model_relations(pyro_model(BayesianHMM(2, variant="paper"), [["a", "b"]]))
     assert set(relations["sample_sample"]["words"]) == {"start", "transition", "emission"}
 
 

@@ -55,7 +55,7 @@ def test_a_failed_save_leaves_the_earlier_run(run, monkeypatch):
     def full_disk(*arguments, **options):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr("xarray.Dataset.to_netcdf", full_disk)
+    monkeypatch.setattr("pathlib.Path.write_bytes", full_disk)
     with pytest.raises(OSError, match="No space"):
         save(fit(MODEL, CORPUS, steps=4, seed=9), run, overwrite=True)
     assert load(run).seed == 0
