@@ -11,6 +11,7 @@ from gramzoo.evaluation import score_heads, score_tags
 from gramzoo.inference import fit
 from gramzoo.inference.methods import EVERYWHERE
 from gramzoo.models import DMV, BayesianHMM
+from gramzoo.programs import Trace
 
 SEEDS = range(3)
 INDUCED = ("en", "pt", "id", "tr", "ko")
@@ -53,6 +54,15 @@ def _full_dictionary(data: Path) -> list[list[str]]:
             tagged = _tagged(BayesianHMM(dictionary=dictionary, variant=variant), text, method)
             scores = [score_tags(text, each).accuracy for each in tagged]
             rows.append([f"{column} dictionary, {variant}, {method}", _spread(scores), ""])
+        paper = BayesianHMM(dictionary=dictionary, variant="paper")
+        even = fit(paper, text, "em", start=Trace(paper.program, paper.prepare(text)[1]).values, progress=False)
+        rows.append(
+            [
+                f"{column} dictionary, paper, em from the uniform start",
+                f"{score_tags(text, even.predict(text)).accuracy:.1f}",
+                "",
+            ]
+        )
     return rows
 
 

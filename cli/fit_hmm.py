@@ -24,7 +24,8 @@ def hmm(
         Option(metavar="FILE", help="A CoNLL file, or a table of words and tags. Repeatable."),
     ] = None,
     labelled: Annotated[
-        str | None, Option(metavar="FILE", help="CoNLL sentences with some or all of their tags; _ is unknown.")
+        list[str] | None,
+        Option(metavar="FILE", help="CoNLL sentences with some or all of their tags; _ is unknown. Repeatable."),
     ] = None,
     column: Annotated[
         Literal["upos", "xpos"] | None, Option(help="Where those files have their tags; upos by default.")
@@ -65,7 +66,7 @@ def hmm(
         },
     }
     tags = TagDictionary.read(*dictionary, column=column or "upos", tag_map=tag_map) if dictionary else None
-    examples = read(labelled) if labelled else None
+    examples = read(*labelled) if labelled else None
     if examples and tag_map:
         examples = TagMap.read(tag_map).relabel(examples, column or "upos")
     own = {

@@ -16,16 +16,18 @@ _LengthBias = Annotated[float | None, Option(help="The penalty for each word of 
 _LeafBias = Annotated[float | None, Option(help="The penalty for a function word as a head.")]
 _OrderBias = Annotated[float | None, Option(help="The bonus for following the word order estimated from TRAIN.")]
 _BoundaryBias = Annotated[float | None, Option(help="The penalty for crossing punctuation or into another phrase.")]
-_Labelled = Annotated[str | None, Option(metavar="FILE", help="Tagged sentences with heads; HEAD _ where unknown.")]
+_Labelled = Annotated[
+    list[str] | None, Option(metavar="FILE", help="Tagged sentences with heads; HEAD _ where unknown. Repeatable.")
+]
 _LabelledWeight = Annotated[
     float | None, Option(help="How many times each counts. 1 is exact Bayes; by default they sum to four times TRAIN.")
 ]
 
 
-def _examples(labelled: str | None, weight: float | None) -> dict[str, Any]:
+def _examples(labelled: list[str] | None, weight: float | None) -> dict[str, Any]:
     from gramzoo.corpora import read
 
-    return {"examples": None if labelled is None else read(labelled), "example_weight": weight}
+    return {"examples": read(*labelled) if labelled else None, "example_weight": weight}
 
 
 @fit_command

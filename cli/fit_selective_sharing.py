@@ -30,8 +30,10 @@ def selective_sharing(
         ),
     ] = None,
     labelled: Annotated[
-        str | None,
-        Option(metavar="FILE", help="Tagged sentences of TRAIN's language with heads; HEAD _ where unknown."),
+        list[str] | None,
+        Option(
+            metavar="FILE", help="Tagged sentences of TRAIN's language with heads; HEAD _ where unknown. Repeatable."
+        ),
     ] = None,
     generative_share: Annotated[
         float | None, Option(help="product: the generative model's exponent; the discriminative one has the rest of 1.")
@@ -76,7 +78,7 @@ def selective_sharing(
         length_bound=length_bound,
         most_dependents=most_dependents,
         precision=precision,
-        examples=None if labelled is None else read(labelled),
+        examples=read(*labelled) if labelled else None,
         generative_share=generative_share,
         arc_features=tuple(arc_features) if arc_features else None,
     )

@@ -107,6 +107,7 @@ def test_a_tag_map_serves_the_list_and_the_labels(gramzoo):
     Path("words.csv").write_text("word,tag\na,art\nb,n\n")
     Path("map.csv").write_text("art,DET\nn,NOUN\nv,VERB\n")
     Path("own.conllu").write_text("1\tc\t_\tNOUN\tv\t_\t_\t_\t_\t_\n")
-    options = "--dictionary words.csv --tag-map map.csv --labelled own.conllu --column xpos --steps 4"
-    gramzoo(f"fit hmm text.txt {options} --out run")
+    Path("more.conllu").write_text("1\td\t_\t_\tn\t_\t_\t_\t_\t_\n")
+    options = "--dictionary words.csv --tag-map map.csv --labelled own.conllu --labelled more.conllu --column xpos"
+    gramzoo(f"fit hmm text.txt {options} --steps 4 --out run")
     assert load("run").predict([["a", "b", "c"]]).sentences("upos") == [["DET", "NOUN", "VERB"]]
