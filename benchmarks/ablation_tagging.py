@@ -56,13 +56,8 @@ def _full_dictionary(data: Path) -> list[list[str]]:
             rows.append([f"{column} dictionary, {variant}, {method}", _spread(scores), ""])
         paper = BayesianHMM(dictionary=dictionary, variant="paper")
         even = fit(paper, text, "em", start=Trace(paper.program, paper.prepare(text)[1]).values, progress=False)
-        rows.append(
-            [
-                f"{column} dictionary, paper, em from the uniform start",
-                f"{score_tags(text, even.predict(text)).accuracy:.1f}",
-                "",
-            ]
-        )
+        accuracy = score_tags(text, even.predict(text)).accuracy
+        rows.append([f"{column} dictionary, paper, em from the uniform start", f"{accuracy:.1f}", ""])
     return rows
 
 

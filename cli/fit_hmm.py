@@ -25,7 +25,7 @@ def hmm(
     ] = None,
     labelled: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="CoNLL sentences with some or all of their tags; _ is unknown. Repeatable."),
+        Option(metavar="FILE", help="Tagged CoNLL; _ where unknown. Repeatable."),
     ] = None,
     column: Annotated[
         Literal["upos", "xpos"] | None, Option(help="Where those files have their tags; upos by default.")

@@ -16,9 +16,7 @@ _LengthBias = Annotated[float | None, Option(help="The penalty for each word of 
 _LeafBias = Annotated[float | None, Option(help="The penalty for a function word as a head.")]
 _OrderBias = Annotated[float | None, Option(help="The bonus for following the word order estimated from TRAIN.")]
 _BoundaryBias = Annotated[float | None, Option(help="The penalty for crossing punctuation or into another phrase.")]
-_Labelled = Annotated[
-    list[str] | None, Option(metavar="FILE", help="Tagged sentences with heads; HEAD _ where unknown. Repeatable.")
-]
+_Labelled = Annotated[list[str] | None, Option(metavar="FILE", help="Trees; HEAD _ where unknown. Repeatable.")]
 _LabelledWeight = Annotated[
     float | None, Option(help="How many times each counts. 1 is exact Bayes; by default they sum to four times TRAIN.")
 ]

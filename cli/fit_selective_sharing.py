@@ -31,9 +31,7 @@ def selective_sharing(
     ] = None,
     labelled: Annotated[
         list[str] | None,
-        Option(
-            metavar="FILE", help="Tagged sentences of TRAIN's language with heads; HEAD _ where unknown. Repeatable."
-        ),
+        Option(metavar="FILE", help="Trees of TRAIN's language; HEAD _ where unknown. Repeatable."),
     ] = None,
     generative_share: Annotated[
         float | None, Option(help="product: the generative model's exponent; the discriminative one has the rest of 1.")

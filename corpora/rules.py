@@ -99,7 +99,7 @@ def fitting_rules(rules: Rules | str | None, tags: Sequence[str], corpus: str) -
     if rules is None and kind == "other":
         raise ValueError(
             f"{corpus} has {describe_tags(tags)}, and the built-in rules are for {describe_tags(BUILT_IN['ud'].tags)} "
-            "or those of udt; give a file of rules, or none"
+            "or those of udt; give a file of rules, or none, or fit the tagger with --tag-map"
         )
     chosen = rules if isinstance(rules, Rules) else BUILT_IN[rules or ("udt" if kind == "udt" else "ud")]
     if chosen.pairs and not same_tag_set(chosen.tags, tags):

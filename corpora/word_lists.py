@@ -18,11 +18,14 @@ _WORD_HEADINGS = [  # A word as it stands in a text is preferred to its citation
     re.compile(r"(word|form|token|word.?form)s?", re.IGNORECASE),
     re.compile(r"(head.?word|lexeme(.form)?|lemma|entry|citation.form|\\?lx)s?", re.IGNORECASE),
 ]
-_TAG_HEADING = re.compile(
-    r"([ux]?pos|(pos.?)?tag|parts?.of.speech|(grammatical.)?category|(word.?)?class|grammatical.info\.?|\\?ps)"
-    r"(s|\(s\))?.?\d*",
-    re.IGNORECASE,
-)
+_TAG_HEADINGS = [  # Beside a part of speech, the later ones are something else, such as a noun class.
+    re.compile(rf"({names})(s|\(s\))?.?\d*", re.IGNORECASE)
+    for names in (
+        r"[ux]?pos|pos.?tag|parts?.of.speech|grammatical.category|word.?class|grammatical.info\.?|\\?ps",
+        "tag",
+        "category|class",
+    )
+]
 _BETWEEN_TAGS = {
     "upos": re.compile(r"\s*[,;|/]\s*"),
     # Treebanks' own tags contain bars and slashes, and Penn's include the comma itself.
@@ -100,7 +103,9 @@ def listed_pairs(text: str, path: PathLike, column: str, tag_map: TagMap | None)
 
 def _tags(cell: str, place: str, column: str, tag_map: TagMap | None) -> list[str]:
     """The tags in a cell. What a map lists stays whole, such as "proper noun" or "n/a"."""
-    tags = [cell]
+    tags, spelled_out = [cell], cell.replace(" ", "").isalpha() and not cell.isupper()
+    if column == "upos" and not tag_map and spelled_out and len({w in UNIVERSAL for w in cell.upper().split()}) > 1:
+        raise ValueError(f"{place}: is {cell!r} one tag or several? Use commas, or map it to UPOS with a tag map")
     for divide in (_BETWEEN_TAGS[column].split, str.split):
         tags = [
             part
@@ -114,7 +119,8 @@ def _word_then_tags(rows: list[Row], column: str, tag_map: TagMap | None) -> lis
     """Drop a header with any title above it, and the columns that are neither the word nor its tags."""
     for above, (place, heading) in enumerate(rows[:_MOST_TITLE_ROWS]):
         words = [number for name in _WORD_HEADINGS for number, cell in enumerate(heading) if name.fullmatch(cell)]
-        tags = [number for number, cell in enumerate(heading) if _TAG_HEADING.fullmatch(cell)]
+        ranked = ([n for n, cell in enumerate(heading) if name.fullmatch(cell)] for name in _TAG_HEADINGS)
+        tags: list[int] = next(filter(None, ranked), [])
         if words and tags:
             named = {heading[number].lower() for number in tags}
             if named <= {"upos", "xpos"} and column not in named:

@@ -13,6 +13,9 @@ from gramzoo.structures.compiled import Floats
 from gramzoo.structures.dependency import NonProjective, Projective, arc_cells
 from gramzoo.structures.ragged import offsets_of
 
+_FEWEST = 50
+"""Fewer labelled words than this do not weigh more each, or one sentence would overrule the text."""
+
 
 @dataclass(frozen=True)
 class ExampleUse:
@@ -67,6 +70,8 @@ class Examples:
         closest = (Projective if projective else NonProjective)(tagged.lengths).best({"arcs": 1.0 * annotated})[1]
         kept = annotated[arc_cells(tagged.lengths, closest)]
 
-        weight = max(1.0, share * np.count_nonzero(is_word(text)) / len(heads)) if weight is None else weight
+        weight = (
+            max(1.0, share * np.count_nonzero(is_word(text)) / max(len(heads), _FEWEST)) if weight is None else weight
+        )
         use = ExampleUse(len(corpus), int(kept.sum()), int(annotated.sum() - kept.sum()), float(weight))
         return cls(corpus, tagged, np.where(kept[dependents] & ~annotated, -np.inf, 0.0), use)

@@ -1,6 +1,6 @@
 """Giving each word type one tag, unless a list or an example says that it has several."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -47,13 +47,16 @@ class Untied:
         known: Ints,
         dictionary: TagDictionary | None,
         labels: TagDictionary | None,
+        states: int | None,
     ) -> Self:
         words, tokens = lexicon.words.items, lexicon.words.encode(corpus.column("form"))
-        heads, named = headwords(words, tokens, corpus.offsets), _merged(dictionary, labels)
+        heads = headwords(words, tokens, corpus.offsets, dictionary.entries if dictionary else ())
+        named = _with_labels(dictionary, labels, dict(zip(words, heads, strict=True)))
         entries = named.entries if named else {}
         keys = [word if word in entries else head for word, head in zip(words, heads, strict=True)]
         punctuation = punctuation_tags(lexicon.tags, named, sum(shape(k) == "." and k not in entries for k in keys))
-        tags = (*lexicon.tags, *(tag for tag in punctuation if tag not in lexicon.tags))
+        tags = (*lexicon.tags, *(tag for tag in punctuation if tag not in lexicon.tags))[:states]
+        punctuation = tuple(tag for tag in punctuation if tag in tags)
 
         allowed = listed_tags(named, keys, tags)
         if "X" in tags and named and named.column == "upos" and "NOUN" in tags:
@@ -105,8 +108,14 @@ class Untied:
         return _PER_UNLISTED_TYPE * np.count_nonzero(~self.listed) * openness / openness.sum() + _UNLISTED
 
 
-def _merged(first: TagDictionary | None, second: TagDictionary | None) -> TagDictionary | None:
-    if not (first and second):
-        return first or second
-    both = {word: {*first.entries.get(word, ()), *tags} for word, tags in second.entries.items()}
-    return TagDictionary.of({**first.entries, **both}, first.column)
+def _with_labels(
+    dictionary: TagDictionary | None, labels: TagDictionary | None, heads: Mapping[str, str]
+) -> TagDictionary | None:
+    """Each label is added to the entry of its word or, if that has none, to its headword's."""
+    if not labels:
+        return dictionary
+    entries = dict(dictionary.entries if dictionary else {})
+    for word, tags in labels.entries.items():
+        key = word if dictionary and word in dictionary.entries else heads[word]
+        entries[key] = (*entries.get(key, ()), *tags)
+    return TagDictionary.of(entries, labels.column)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 
@@ -21,32 +21,34 @@ _BANDS = 8
 _LOWER_CASE_LEAD = 3
 
 
-def lower_case(word: str) -> str:
-    return word.replace("İ", "i").lower()  # The Turkish capital would otherwise keep its dot as a mark.
+def lower_case(word: str, known: Container[str] = ()) -> str:
+    """Turkish has an i with a dot and one without. A capital I is the latter if that gives a ``known`` word."""
+    word = word.replace("İ", "i")
+    return dotless if "I" in word and (dotless := word.replace("I", "ı").lower()) in known else word.lower()
 
 
-def headwords(words: Sequence[str], tokens: Ints, offsets: Ints) -> list[str]:
+def headwords(words: Sequence[str], tokens: Ints, offsets: Ints, listed: Iterable[str] = ()) -> list[str]:
     """Each word, or its lower-case form if the capital seems to be an accident of position or emphasis.
 
     >>> headwords(["Ann", "The", "dog"], np.array([1, 2, 0]), np.array([0, 3]))
     ['Ann', 'the', 'dog']
     """
     inner = np.bincount(np.delete(tokens, offsets[:-1][np.diff(offsets) > 0]), minlength=len(words)).tolist()
-    seen = dict(zip(words, inner, strict=True))
+    seen = dict.fromkeys(listed, 0) | dict(zip(words, inner, strict=True))
     return [
         lower if not count or seen.get(lower, 0) > _LOWER_CASE_LEAD * count else word
-        for word, lower, count in zip(words, map(lower_case, words), inner, strict=True)
+        for word, lower, count in zip(words, (lower_case(word, seen) for word in words), inner, strict=True)
     ]
 
 
 def without_new_capitals(forms: Column, offsets: Ints, seen: Vocabulary, dictionary: TagDictionary | None) -> Column:
     """Read an unknown word as a known lower-case one, if it opens a sentence or is all in capitals."""
+    spellings = {*seen.items, *(dictionary.entries if dictionary else ())}
 
     def known(words: Sequence[str]) -> np.ndarray:
-        listed = [canonical(word) in dictionary.entries for word in words] if dictionary else False
-        return (seen.numbers(words) < len(seen)) | np.array(listed, bool)
+        return np.array([canonical(word) in spellings for word in words], bool)
 
-    lower = [lower_case(word) for word in forms.types]
+    lower = [lower_case(word, spellings) for word in forms.types]
     accidental = np.array([word.isupper() for word in forms.types], bool)[forms.ids]
     accidental[offsets[:-1][np.diff(offsets) > 0]] = True
     lowered = accidental & (known(lower) & ~known(forms.types))[forms.ids]

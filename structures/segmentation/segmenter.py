@@ -103,12 +103,12 @@ def likely_starts(probabilities: Floats, longest: int) -> Ints:
     """Flags for the starts of words of at most ``longest`` symbols, with the fewest flags expected to be wrong."""
     size = len(probabilities)
     gains, ends = np.zeros(size + 1), np.empty(size, dtype=np.int64)  # Of the best words from each start on.
-    for start in range(size - 1, -1, -1):
+    for start in range(size - 1, -1, -1):  # Gains are whole numbers, so that ties do not depend on other lines.
         ends[start] = min(start + longest, size)
         for end in range(ends[start] - 1, start, -1):
             if gains[end] > gains[ends[start]]:
                 ends[start] = end
-        gains[start] = gains[ends[start]] + probabilities[start] - 0.5
+        gains[start] = gains[ends[start]] + np.rint((probabilities[start] - 0.5) * 2**20)
     starts, start = np.zeros(size, dtype=np.int8), 0
     while start < size:
         starts[start], start = 1, ends[start]

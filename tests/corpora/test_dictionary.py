@@ -126,3 +126,15 @@ def test_a_faulty_map_is_refused(tag_map, message, tmp_path):
     (tmp_path / "map.csv").write_text(tag_map)
     with pytest.raises(ValueError, match=message):
         TagDictionary.read(tmp_path / "a.csv", tag_map=tmp_path / "map.csv")
+
+
+@pytest.mark.parametrize("other", ["category", "class", "tags"])
+def test_beside_a_part_of_speech_a_category_is_no_tag(other, tmp_path):
+    (tmp_path / "words.csv").write_text(f"word,pos,{other}\ndog,NOUN,animals\nmtu,NOUN,1\n")
+    assert TagDictionary.read(tmp_path / "words.csv").entries == {"dog": ("NOUN",), "mtu": ("NOUN",)}
+
+
+def test_a_spelled_out_tag_is_not_cut_in_two(tmp_path):
+    (tmp_path / "words.csv").write_text("word,pos\nAnn,Proper noun\n")
+    with pytest.raises(ValueError, match="one tag or several"):
+        TagDictionary.read(tmp_path / "words.csv")

@@ -111,3 +111,15 @@ def test_a_tag_map_serves_the_list_and_the_labels(gramzoo):
     options = "--dictionary words.csv --tag-map map.csv --labelled own.conllu --labelled more.conllu --column xpos"
     gramzoo(f"fit hmm text.txt {options} --steps 4 --out run")
     assert load("run").predict([["a", "b", "c"]]).sentences("upos") == [["DET", "NOUN", "VERB"]]
+
+
+def test_a_label_or_an_entry_reaches_across_an_opening_capital():
+    examples = Corpus.from_tokens([["Dogs", "bark"]], upos=[["NOUN", "VERB"]])
+    model = BayesianHMM(dictionary=TagDictionary.of({"the": "DET", "ışık": "ADV", "red": "ADJ"}), examples=examples)
+    result = fit(model, [["the", "dogs"], ["the", "red"], ["Işık", "red"]] * 9, steps=10)
+    assert result.predict([["the", "dogs"], ["Işık", "red"]]).sentences("upos") == [["DET", "NOUN"], ["ADV", "ADJ"]]
+
+
+def test_labels_never_add_a_state():
+    model = BayesianHMM(1, examples=Corpus.from_tokens([["a"]], upos=[["NOUN"]]))
+    assert fit(model, CORPUS, steps=2).labels == ("NOUN",)
