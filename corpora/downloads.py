@@ -3,14 +3,18 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import IO
+
+from gramzoo.corpora.replacing import replacing
 
 _SECONDS_OF_SILENCE = 30
 
 
 class DownloadError(ValueError):
+    """Which address failed, and why. ``cached`` adds what a user can do about it."""
+
     def __init__(self, address: str, cause: str) -> None:
         super().__init__(f"could not download {address} ({cause})")
 
@@ -28,23 +32,17 @@ def github(repository: str, tag: str) -> str:
 
 def download(address: str, ending: bytes = b"") -> bytes:
     """A file's content, which must be of the announced length and, but for trailing spaces, have this ending."""
-    import pooch  # Slow to load, and a file in the cache does not need it.
-    import requests
+    import requests  # Slow to load, and a file in the cache does not need it.
 
-    pooch.get_logger().setLevel("WARNING")
-    with TemporaryDirectory() as folder:
-        try:
-            file = pooch.retrieve(
-                address, None, "file", folder, None, pooch.HTTPDownloader(timeout=_SECONDS_OF_SILENCE)
-            )
-        except requests.HTTPError as error:
-            status = getattr(error.response, "status_code", None)
-            raise DownloadError(address, "there is no such file" if status == 404 else f"status {status}") from None
-        except requests.exceptions.ChunkedEncodingError:
-            raise DownloadError(address, "it was cut off") from None
-        except requests.RequestException as error:
-            raise DownloadError(address, f"no connection: {type(error).__name__}") from None
-        content = Path(file).read_bytes()
+    try:
+        response = requests.get(address, timeout=_SECONDS_OF_SILENCE)
+    except requests.exceptions.ChunkedEncodingError:
+        raise DownloadError(address, "it was cut off") from None
+    except requests.RequestException as error:
+        raise DownloadError(address, f"no connection: {type(error).__name__}") from None
+    status, content = response.status_code, response.content
+    if not response.ok:
+        raise DownloadError(address, "there is no such file" if status == 404 else f"status {status}")
     if content[:100].lstrip().lower().startswith((b"<!doctype", b"<html")):
         raise DownloadError(address, "a web page came in its place")
     if not content or not (content.endswith(ending) or content.rstrip().endswith(ending)):
@@ -59,7 +57,7 @@ def cached(name: str, parts: Callable[[], Iterator[bytes]], advice: str) -> Path
     if not path.is_file():
         digest = hashlib.sha256()
         try:
-            with _staged(path) as stage, stage.open("wb") as file:
+            with _new_file(path) as file:
                 record.unlink(missing_ok=True)  # Of a file that is gone.
                 for part in parts():
                     digest.update(part)
@@ -78,15 +76,11 @@ def cached(name: str, parts: Callable[[], Iterator[bytes]], advice: str) -> Path
 
 
 def store(name: str, content: bytes) -> Path:
-    with _staged(cache_folder() / name) as stage:
-        stage.write_bytes(content)
+    with _new_file(cache_folder() / name) as file:
+        file.write(content)
     return cache_folder() / name
 
 
-@contextmanager
-def _staged(path: Path) -> Iterator[Path]:
-    """Where to write a file so that no other process sees half of it."""
+def _new_file(path: Path) -> AbstractContextManager[IO[bytes]]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".partial") as folder:
-        yield Path(folder, path.name)
-        Path(folder, path.name).replace(path)
+    return replacing(path)

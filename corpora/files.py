@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from gramzoo.corpora.datasets import local_path, stored_name
+from gramzoo.corpora.replacing import replacing
 
 PathLike = str | os.PathLike[str]
 
@@ -99,18 +99,5 @@ def _destination(path: PathLike) -> Iterator[IO[bytes]]:
         with Path(path).open("wb") as stream:
             yield stream
     else:
-        target = Path(path).resolve()
-        partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-        try:
-            with partial.open("wb") as stream:
-                yield stream
-            if target.exists():
-                shutil.copymode(target, partial)
-            partial.replace(target)
-        except OSError as error:
-            if error.filename not in (None, str(partial)):  # From a file that the text is being made from.
-                raise
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        finally:
-            if partial.exists():
-                partial.unlink()
+        with replacing(path) as stream:
+            yield stream

@@ -148,7 +148,7 @@ gold, trees = sys.argv[1:]
 assert not main(["--help"]) and not main(["fit", "hmm", "--help"]) and "numpy" not in sys.modules
 for kind, path in [("tags", gold), ("heads", gold), ("words", gold), ("brackets", trees)]:
     assert not main(["evaluate", kind, path, path])
-assert not {"torch", "jax", "numba", "scipy", "pooch"} & set(sys.modules)
+assert not {"torch", "jax", "numba", "scipy", "requests"} & set(sys.modules)
 assert not main(["coarsen", gold])
 """
     environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
