@@ -6,7 +6,8 @@ from itertools import pairwise, repeat
 import numpy as np
 
 from gramzoo.corpora.corpus import FIELDS, Corpus, Origin
-from gramzoo.corpora.vocabulary import BLANK, Column, Ints, spans
+from gramzoo.corpora.ragged import Ints, positions, ranges
+from gramzoo.corpora.vocabulary import BLANK, Column
 
 _NOTE = "# gramzoo_"
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # The ID of a multiword token or an empty node.
@@ -64,11 +65,10 @@ class _Lines:
             types = [key.to_bytes(_KEY_BYTES, "little").rstrip(b"\0").decode() for key in distinct.tolist()]
             raw = Column(types, np.searchsorted(distinct, keys))
         else:
-            raw = Column.of(self.bytes[spans(starts, sizes)].tobytes().decode().split("\t")[:-1])
+            raw = Column.of(self.bytes[ranges(starts, sizes)].tobytes().decode().split("\t")[:-1])
         if all(cell and cell[0] != " " != cell[-1] for cell in raw.types):
             return raw
-        stripped = Column.of([cell.strip(" ") or ("" if name == "form" else BLANK) for cell in raw.types])
-        return Column(stripped.types, stripped.ids[raw.ids])
+        return raw.respelled(lambda cell: cell.strip(" ") or ("" if name == "form" else BLANK))
 
 
 def parse(text: str, file: str, first_line: int = 1) -> Corpus:
@@ -121,7 +121,7 @@ def _tidied(text: str, untidy: Ints, file: str, first_line: int) -> str:
 
 def _check_identifiers(identifiers: Column, offsets: Ints, lines: Ints, file: str) -> None:
     numbers = np.array([int(cell) if cell.isdecimal() and len(cell) < 10 else 0 for cell in identifiers.types])
-    expected = np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets)) + 1
+    expected = positions(np.diff(offsets)) + 1
     for word in np.flatnonzero(numbers[identifiers.ids] != expected)[:1]:
         found = identifiers.types[identifiers.ids[word]]
         hint = "; is the blank line between two sentences missing?" if found == "1" else ""
@@ -169,6 +169,6 @@ def serialise(corpus: Corpus) -> str:
 def _new_rows(corpus: Corpus, columns: dict[int, list[str]]) -> list[str]:
     """A row for each word, for sentences that were not read from rows."""
     numbers = [str(number + 1) for number in range(corpus.lengths.max())]
-    identifiers = Column(numbers, spans(np.zeros(len(corpus), int), corpus.lengths)).tolist()
+    identifiers = Column(numbers, positions(corpus.lengths)).tolist()
     cells = [columns.get(place, repeat(BLANK)) for place in range(1, len(FIELDS))]
     return list(map("\t".join, zip(identifiers, *cells, strict=False)))

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from gramzoo.corpora.ragged import Ints, offsets_of, ranges
 from gramzoo.corpora.tokenizer import Tokenizer
-from gramzoo.corpora.vocabulary import BLANK, Column, Ints, spans
+from gramzoo.corpora.vocabulary import BLANK, Column
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 """The ten CoNLL-U columns. CoNLL-X has its coarse tag, fine tag and head in the same places."""
@@ -74,7 +75,7 @@ class Corpus:
             for cell in column.types:
                 if not isinstance(cell, str) or not cell.strip() or any(mark in cell for mark in "\t\n\r"):
                     raise ValueError(f"{cell!r} cannot be a {name}: give text, without tabs or line breaks")
-        return cls.from_column(cells["form"], np.cumsum([0, *lengths])).replace(columns=cells)
+        return cls.from_column(cells["form"], offsets_of(lengths)).replace(columns=cells)
 
     @classmethod
     def from_column(cls, words: Column, offsets: Ints, file: str = "") -> Self:
@@ -107,8 +108,8 @@ class Corpus:
         """Some of the sentences, by number, slice, list of numbers or mask."""
         chosen = np.atleast_1d(np.arange(len(self))[sentences])
         lengths = self.lengths[chosen]
-        offsets = np.concatenate([[0], lengths.cumsum()])
-        words = spans(self.offsets[chosen], lengths)
+        offsets = offsets_of(lengths)
+        words = ranges(self.offsets[chosen], lengths)
         columns = {name: Column(column.types, column.ids[words]) for name, column in self.columns.items()}
         return self.replace(offsets=offsets, columns=columns, origins=[self.origins[i] for i in chosen.tolist()])
 
@@ -155,6 +156,14 @@ class Corpus:
         rows = origin.rows.split("\n")
         below = next((line for line, row in enumerate(rows) if row.startswith(f"{number}\t")), 0)
         return f"{origin.file}, line {origin.line + below}"
+
+    def require_at_most(self, most: int, lengths: Ints) -> None:
+        """Refuse the first sentence of over ``most`` words, as ``lengths`` counts them."""
+        for sentence in np.flatnonzero(lengths > most)[:1]:
+            raise ValueError(
+                f"{self.locate(self.offsets[sentence])}: this sentence has {lengths[sentence]:,} words, and "
+                f"the limit is {most:,}; split it"
+            )
 
 
 def _field(name: str) -> str:

@@ -82,11 +82,7 @@ def read_batches(
         batch = reader.parse(text, name, line)
         if not batch.size:
             raise ValueError(f"{name}: the file has no words")
-        if (longest := batch.lengths.max()) > LONGEST_SENTENCE:
-            raise ValueError(
-                f"{batch.locate(batch.offsets[batch.lengths.argmax()])}: this sentence has {longest:,} words, and "
-                f"the limit is {LONGEST_SENTENCE:,}; split it"
-            )
+        batch.require_at_most(LONGEST_SENTENCE, batch.lengths)
         yield batch
 
 

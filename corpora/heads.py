@@ -6,13 +6,11 @@ Heads are as in CoNLL: one for each word, counted from 1 within the sentence, wi
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gramzoo.corpora.corpus import Corpus
+from gramzoo.corpora.ragged import Ints, Mask, firsts, kept_offsets, positions
 from gramzoo.corpora.tagsets import PUNCTUATION, UD_TO_UDT, standard_case
-from gramzoo.corpora.vocabulary import BLANK, Column, Ints
-
-Mask = NDArray[np.bool_]
+from gramzoo.corpora.vocabulary import BLANK, Column
 
 UNKNOWN = -1
 """The head of a word whose HEAD is ``_``."""
@@ -20,9 +18,7 @@ UNKNOWN = -1
 
 def upos(corpus: Corpus) -> Column:
     """The coarse tags, with universal ones in capitals however they were typed."""
-    column = corpus.column("upos")
-    merged = Column.of([standard_case(tag) for tag in column.types])
-    return Column(merged.types, merged.ids[column.ids])
+    return corpus.column("upos").respelled(standard_case)
 
 
 def coarsened(corpus: Corpus) -> Corpus:
@@ -36,23 +32,14 @@ def is_word(corpus: Corpus) -> Mask:
     return ~upos(corpus).isin(PUNCTUATION)
 
 
-def kept_offsets(offsets: Ints, kept: Mask) -> Ints:
-    return np.concatenate([[0], kept.cumsum()])[offsets]
-
-
 def word_counts(corpus: Corpus) -> Ints:
     """Each sentence's length without punctuation."""
     return np.diff(kept_offsets(corpus.offsets, is_word(corpus)))
 
 
-def firsts(offsets: Ints) -> Ints:
-    """For each word, the flat position of its sentence's first word."""
-    return np.repeat(offsets[:-1], np.diff(offsets))
-
-
 def read_heads(corpus: Corpus) -> Ints:
     """The HEAD column as numbers. Every word must lead up to a root; a sentence may have several."""
-    if set(corpus.column("head").used()) <= {BLANK}:
+    if corpus.column("head").is_blank:
         raise ValueError(f"{corpus.name} has no trees: the HEAD column is all _")
     return _checked_heads(corpus, np.zeros(corpus.size, bool))
 
@@ -108,7 +95,7 @@ def restore_words(heads: Ints, offsets: Ints, kept: Mask) -> Ints:
     root. A sentence of nothing but marks hangs from its first.
     """
     inner = kept_offsets(offsets, kept)
-    numbers = (np.arange(len(kept)) - firsts(offsets) + 1)[kept]
+    numbers = (positions(np.diff(offsets)) + 1)[kept]
     restored = np.zeros(len(kept), np.int64)
     restored[kept] = np.where(heads > 0, numbers[firsts(inner) + heads - 1], 0)
     tokens, flags = restored.tolist(), kept.tolist()
@@ -147,3 +134,8 @@ def with_heads(corpus: Corpus, heads: Ints) -> Corpus:
         deprel=Column(["dep", "root"], (heads == 0).astype(np.int32)),
         deps=Column.blank(corpus.size),
     )
+
+
+def with_word_heads(corpus: Corpus, heads: Ints) -> Corpus:
+    """The same from a tree over the words alone, to which punctuation is attached."""
+    return with_heads(corpus, restore_words(heads, corpus.offsets, is_word(corpus)))

@@ -11,6 +11,7 @@ from gramzoo.corpora.brackets import Dialect, format_trees, last_tree_break, par
 from gramzoo.corpora.corpus import UNNAMED, Corpus, Origin
 from gramzoo.corpora.files import PathLike, extension, name_of
 from gramzoo.corpora.formats import Reader, reader_for
+from gramzoo.corpora.ragged import offsets_of
 from gramzoo.corpora.tokenizer import Tokenizer
 from gramzoo.corpora.treebank import Treebank
 from gramzoo.corpora.vocabulary import Column
@@ -38,7 +39,7 @@ class TreeCorpus(Corpus):
         lengths[np.delete(np.arange(len(lengths)), list(trees.skipped))] = trees.lengths
         words = Column(trees.words, trees.symbols[trees.is_word] - len(trees.labels))
         origins = [Origin("", number) for number in range(1, len(lengths) + 1)]
-        return cls(trees, offsets=np.append(0, lengths.cumsum()), columns={"form": words}, origins=origins, name=name)
+        return cls(trees, offsets=offsets_of(lengths), columns={"form": words}, origins=origins, name=name)
 
     @classmethod
     def read(cls, *paths: PathLike) -> Self:

@@ -1,7 +1,6 @@
 """Bracketed trees as flat arrays. Nothing recurses, so a tree may be of any depth."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -10,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gramzoo.corpora.vocabulary import Ints, spans
+from gramzoo.corpora.ragged import Ints, kept_offsets, offsets_of, ranges
+from gramzoo.corpora.vocabulary import canonical
 
 ROOT = "ROOT"
 """The label given to an unlabelled outer bracket."""
@@ -35,9 +35,9 @@ def escape(token: str) -> str:
     return "_".join(NAME.findall(token.replace("(", "-LRB-").replace(")", "-RRB-")))
 
 
-def canonical(word: str) -> str:
-    """The spelling under which words are compared: Unicode NFC, with ``(`` as ``-LRB-`` and any space as ``_``."""
-    return unicodedata.normalize("NFC", "_".join(escape(word).split()))
+def canonical_leaf(word: str) -> str:
+    """The spelling under which trees' words are compared: canonical, with ``(`` as ``-LRB-`` and any space as ``_``."""
+    return canonical("_".join(escape(word).split()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,9 @@ class Treebank:
         return self.symbols >= len(self.labels)
 
     @property
-    def lengths(self) -> NDArray[np.int64]:
+    def lengths(self) -> Ints:
         """The number of words in each tree."""
-        return np.diff(np.concatenate([[0], np.cumsum(self.is_word)])[self.offsets])
+        return np.diff(kept_offsets(self.offsets, self.is_word))
 
     def nodes(self, tree: int) -> Iterator[tuple[str, int, bool]]:
         """The name and the number of children of each node in preorder, and whether it is a word."""
@@ -106,8 +106,8 @@ class Treebank:
         """Some of the trees, in the order asked for, over unchanged labels and words."""
         chosen = np.asarray(trees, dtype=np.int64)
         sizes = np.diff(self.offsets)[chosen]
-        offsets = np.concatenate([[0], np.cumsum(sizes)])
-        nodes = spans(self.offsets[:-1][chosen], sizes)
+        offsets = offsets_of(sizes)
+        nodes = ranges(self.offsets[:-1][chosen], sizes)
         return Treebank(self.labels, self.words, self.symbols[nodes], self.arities[nodes], offsets)
 
     def with_words(self, tokens: Iterable[str]) -> "Treebank":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gramzoo.corpora.treebank import Treebank, canonical
+from gramzoo.corpora.treebank import Treebank, canonical_leaf
 from gramzoo.corpora.word_classes import WordClasses
 
 _OPEN, _CLOSE = "<unk:", ">"
@@ -14,7 +14,7 @@ _OPEN, _CLOSE = "<unk:", ">"
 
 def replace_rare_words(treebank: Treebank, rare: int = 1) -> Treebank:
     """Spell words canonically, and replace those seen at most ``rare`` times by classes such as ``<unk:aing>``."""
-    spellings = [canonical(word) for word in treebank.words]
+    spellings = [canonical_leaf(word) for word in treebank.words]
     tokens = [spellings[word] for word in (treebank.symbols[treebank.is_word] - len(treebank.labels)).tolist()]
     rare_words = [word for word, count in Counter(tokens).items() if count <= rare]
     classes = WordClasses.of(rare_words)
@@ -37,7 +37,7 @@ class WordEncoder:
 
         An unseen first word of a sentence is also looked up in lower case.
         """
-        spellings = {word: canonical(word) for word in {word for sentence in sentences for word in sentence}}
+        spellings = {word: canonical_leaf(word) for word in {word for sentence in sentences for word in sentence}}
         classes = self._class_numbers[self._classes.classify(spellings.values())].tolist()
         rows = {
             word: (self._numbers.get(spelling, -1), word_class)

@@ -2,26 +2,21 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.integer[Any]]
+from gramzoo.corpora.ragged import Ints, offsets_of
 
 BLANK = "_"
 
 canonical = partial(unicodedata.normalize, "NFC")
 """The spelling under which words are compared, so that composed and decomposed accents are one word."""
-
-
-def spans(starts: Ints, sizes: Ints) -> Ints:
-    """The flat positions of some runs, one run after another."""
-    return np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +39,7 @@ class Column:
     @classmethod
     def joined(cls, columns: Sequence["Column"]) -> Self:
         merged = cls.of([cell for column in columns for cell in column.types])
-        firsts = np.cumsum([0, *(len(column.types) for column in columns)])
+        firsts = offsets_of([len(column.types) for column in columns])
         ids = [merged.ids[first + column.ids] for first, column in zip(firsts, columns, strict=False)]
         return cls(merged.types, np.concatenate(ids))
 
@@ -54,6 +49,16 @@ class Column:
     def used(self) -> list[str]:
         """The strings that occur; after a selection, not every type does."""
         return [self.types[number] for number in np.flatnonzero(np.bincount(self.ids)).tolist()]
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether no word has anything but ``_``."""
+        return set(self.used()) <= {BLANK}
+
+    def respelled(self, spell: Callable[[str], str]) -> "Column":
+        """With each string changed. Those that become alike become one type."""
+        merged = self.of([spell(cell) for cell in self.types])
+        return Column(merged.types, merged.ids[self.ids])
 
     def isin(self, strings: Iterable[str]) -> NDArray[np.bool_]:
         wanted = set(strings)

@@ -7,7 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from gramzoo.corpora.vocabulary import Ints, canonical
+from gramzoo.corpora.ragged import Ints
+from gramzoo.corpora.vocabulary import canonical
 
 _LONGEST_SUFFIX = 3
 _FEWEST_MEMBERS = 10

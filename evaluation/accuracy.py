@@ -4,7 +4,6 @@ from typing import Any, cast
 
 from gramzoo.corpora import Corpus
 from gramzoo.corpora.tree_corpus import TreeCorpus
-from gramzoo.corpora.vocabulary import BLANK
 from gramzoo.evaluation.brackets import score_brackets
 from gramzoo.evaluation.heads import score_heads
 from gramzoo.evaluation.tags import score_tags
@@ -36,4 +35,4 @@ def accuracy(result: Result, gold: Any) -> float | None:
 
 
 def _has(gold: Any, column: str) -> bool:
-    return isinstance(gold, Corpus) and gold.column(column).used() != [BLANK]
+    return isinstance(gold, Corpus) and not gold.column(column).is_blank

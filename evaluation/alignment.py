@@ -3,7 +3,6 @@
 import numpy as np
 
 from gramzoo.corpora import Column, Corpus, Vocabulary
-from gramzoo.corpora.vocabulary import BLANK
 
 
 def lined_up(gold: Corpus, predicted: Corpus) -> tuple[Corpus, Corpus]:
@@ -28,6 +27,6 @@ def lined_up(gold: Corpus, predicted: Corpus) -> tuple[Corpus, Corpus]:
 
 def filled(corpus: Corpus, name: str) -> Column:
     column = corpus.column(name)
-    if set(column.used()) <= {BLANK}:
+    if column.is_blank:
         raise ValueError(f"{corpus.name}: the {name.upper()} column is all _, so there is nothing to score")
     return column

@@ -5,7 +5,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.heads import firsts, is_word, restore_words, upos, with_heads
+from gramzoo.corpora.heads import upos, with_word_heads
+from gramzoo.corpora.ragged import positions
 from gramzoo.corpora.rules import Rules, fitting_rules
 from gramzoo.models.parser import Tagged
 from gramzoo.programs.model import require_choice
@@ -34,6 +35,6 @@ def baseline(corpus: Corpus, kind: Baseline, rules: Rules | str | None = None) -
         scores = tagged.matches(fitting_rules(rules, upos(corpus).used(), corpus.name))
         heads = Projective(tagged.lengths).best({"arcs": scores - _PER_WORD_OF_LENGTH * tagged.distances})[1]
     else:
-        position = np.arange(tagged.lengths.sum()) - firsts(np.cumsum([0, *tagged.lengths]))
+        position = positions(tagged.lengths)
         heads = position if kind == "left" else (position + 2) % np.repeat(tagged.lengths + 1, tagged.lengths)
-    return with_heads(corpus, restore_words(heads, corpus.offsets, is_word(corpus)))
+    return with_word_heads(corpus, heads)

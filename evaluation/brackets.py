@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from gramzoo.corpora.treebank import ROOT, Step, Treebank, canonical
+from gramzoo.corpora.treebank import ROOT, Step, Treebank, canonical_leaf
 from gramzoo.evaluation.matches import Matches, require_same, require_same_number
 
 PUNCTUATION = frozenset({",", ":", "``", "''", "."})
@@ -36,7 +36,7 @@ class _Bracketing:
             if step is Step.OPEN:
                 unclosed.append((name, len(found.words)))
             elif step is Step.WORD:
-                found.words.append(canonical(name))
+                found.words.append(canonical_leaf(name))
                 found.tags.append(unclosed[-1][0])
             else:
                 _, start = unclosed.pop()

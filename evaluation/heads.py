@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.heads import firsts, is_word, kept_offsets, read_heads, remove_words, word_counts
-from gramzoo.corpora.vocabulary import Ints
+from gramzoo.corpora.heads import is_word, read_heads, remove_words, word_counts
+from gramzoo.corpora.ragged import Ints, firsts, kept_offsets, positions
 from gramzoo.evaluation.alignment import filled, lined_up
 
 
@@ -39,7 +39,7 @@ def tally_heads(gold: Corpus, predicted: Corpus, max_length: int | None = None, 
     kept = np.ones(gold.size, bool) if punctuation else is_word(gold)
     truth, guess = (remove_words(heads, gold.offsets, kept) for heads in (truth, guess))
     offsets = kept_offsets(gold.offsets, kept)
-    reversed_arc = (truth > 0) & (guess[firsts(offsets) + truth - 1] == np.arange(len(truth)) - firsts(offsets) + 1)
+    reversed_arc = (truth > 0) & (guess[firsts(offsets) + truth - 1] == positions(np.diff(offsets)) + 1)
     lengths = word_counts(gold)
     scored = (np.diff(offsets) > 0) & (lengths <= (max_length or np.inf))
     if not scored.any():

@@ -7,10 +7,10 @@ import numpy as np
 
 from gramzoo.corpora import Corpus
 from gramzoo.corpora.heads import coarsened
-from gramzoo.corpora.tagsets import describe_tags, family, same_tag_set
+from gramzoo.corpora.tagsets import describe_tags, family
 from gramzoo.models.arc_features import feature_codes, feature_matrix, occurring
 from gramzoo.models.guidance import Guidance, GuidedParser
-from gramzoo.models.parser import Tagged, familiar, require_tags, training_tags
+from gramzoo.models.parser import Tagged, familiar, require_same_tags, require_tags, training_tags
 from gramzoo.programs import Defaults, Namespace, dot, squared
 from gramzoo.programs.energy import Affine, Energy, Latent
 from gramzoo.programs.model import Counts, require_choice, require_positive
@@ -27,6 +27,8 @@ STRENGTHS = (10.0, 5.0, 1.0, 0.5, 0.1, 0.05, 0.01, 0.005, 0.001, 0.0001)
 
 @dataclass(frozen=True, eq=False)
 class Features(Guidance):
+    """Convex-MST's inventory."""
+
     codes: np.ndarray
     """The features that have a weight: one index for both languages."""
 
@@ -47,6 +49,8 @@ class Language:
 
 @dataclass(frozen=True, eq=False)
 class Languages:
+    """The program's data: the text to be parsed, and any source that it is tied to."""
+
     target: Language
     source: Language | None = None
     source_weights: Floats | None = None
@@ -201,8 +205,5 @@ def in_tags_of(source: Corpus, target: Corpus) -> Corpus:
     tags, wanted = require_tags(source), require_tags(target).used()
     if (family(tags.used()), family(wanted)) == ("ud", "udt"):
         return coarsened(source)
-    if not same_tag_set(tags.used(), wanted):
-        raise ValueError(
-            f"{source.name} has {describe_tags(tags.used())}, but {target.name} has {describe_tags(wanted)}"
-        )
+    require_same_tags(source, target)
     return source

@@ -6,14 +6,14 @@ import numpy as np
 
 from gramzoo.corpora import Corpus
 from gramzoo.models.guidance import Guidance, GuidedParser
-from gramzoo.models.parser import Tagged, familiar, training_tags
+from gramzoo.models.parser import Tagged, familiar, length_factor, training_tags
 from gramzoo.models.tree_growth import LONGEST, grow_corpus, pick
 from gramzoo.programs import Defaults, Namespace
 from gramzoo.programs.dirichlet import log_normalised
 from gramzoo.programs.model import Counts, require_positive
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Observation
-from gramzoo.structures.dependency import CONTINUE, LEFT, RIGHT, Valence, arc_lengths
+from gramzoo.structures.dependency import CONTINUE, LEFT, RIGHT, Valence
 from gramzoo.structures.observed import Weighted
 
 _VALENCES = 2
@@ -90,7 +90,7 @@ class DMV(GuidedParser[Guidance, Text]):
 
     def start(self, data: Text) -> Values:
         """The harmonic start: the counts that trees give when an arc weighs one over its length."""
-        harmonic = -np.log(np.maximum(arc_lengths(data.layout.lengths), 1))
+        harmonic = length_factor(data.layout.lengths)
         trees = data.with_offsets(harmonic if data.offsets is None else harmonic + data.offsets)
         counts = trees.expected_counts({name: np.zeros(shape) for name, shape in data.shapes.items()})[1]
         return {name: log_normalised(table + 1 / table.shape[-1]) for name, table in counts.items()}

@@ -8,14 +8,14 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 
 from gramzoo.corpora import Column, Corpus, Vocabulary
-from gramzoo.corpora.heads import Mask, firsts, is_word, kept_offsets, restore_words, upos, with_heads, word_counts
+from gramzoo.corpora.heads import is_word, upos, with_word_heads, word_counts
+from gramzoo.corpora.ragged import Mask, kept_offsets, positions
 from gramzoo.corpora.rules import Rules
-from gramzoo.corpora.tagsets import PUNCTUATION, UNIVERSAL, describe_tags, family
+from gramzoo.corpora.tagsets import PUNCTUATION, UNIVERSAL, describe_tags, family, same_tag_set
 from gramzoo.corpora.vocabulary import BLANK
 from gramzoo.programs.model import Data, Dimensions, Model
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel
 from gramzoo.structures.dependency import arc_lengths, arc_words
-from gramzoo.structures.ragged import offsets_of
 
 MOST_TAGS = 100
 _FEW_WORDS = 30
@@ -49,11 +49,7 @@ class Tagged:
     def of(cls, corpus: Corpus) -> "Tagged":
         tags, kept = require_tags(corpus), is_word(corpus)
         lengths = word_counts(corpus)
-        for sentence in np.flatnonzero(lengths > LONGEST_SENTENCE)[:1]:
-            raise ValueError(
-                f"{corpus.locate(corpus.offsets[sentence])}: this sentence has {lengths[sentence]:,} words, and "
-                f"the limit is {LONGEST_SENTENCE:,}; split it"
-            )
+        corpus.require_at_most(LONGEST_SENTENCE, lengths)
         opens = np.roll(~kept, 1)
         opens[corpus.offsets[:-1][corpus.lengths > 0]] = True
         return cls(Column(tags.types, tags.ids[kept]), lengths, opens[kept])
@@ -61,7 +57,7 @@ class Tagged:
     @property
     def starts(self) -> Mask:
         """Whether each word begins its sentence."""
-        return firsts(offsets_of(self.lengths)) == np.arange(len(self.opens))
+        return positions(self.lengths) == 0
 
     @cached_property
     def arcs(self) -> tuple[Ints, Ints]:
@@ -131,7 +127,7 @@ class Parser(Model[Tags, Data], Generic[Tags, Data]):
         }
 
     def annotate(self, inventory: Tags, corpus: Corpus, assignment: Ints) -> Corpus:
-        return with_heads(corpus, restore_words(assignment, corpus.offsets, is_word(corpus)))
+        return with_word_heads(corpus, assignment)
 
     def probabilities(self, corpus: Corpus, marginals: Floats) -> list[Floats]:
         """Row d, column h: the probability that token d + 1 has the head h. Rows of punctuation are all zero."""
@@ -151,13 +147,25 @@ def require_tags(corpus: Corpus) -> Column:
     tags = upos(corpus)
     untagged = (np.diff(kept_offsets(corpus.offsets, ~tags.isin([BLANK]))) == 0) & (corpus.lengths > 0)
     if untagged.any():
-        whole = tags.used() == [BLANK]
-        where = corpus.name if whole else f"{corpus.locate(corpus.offsets[untagged.argmax()])}: this sentence"
+        first = corpus.offsets[untagged.argmax()]
+        where = corpus.name if tags.is_blank else f"{corpus.locate(first)}: this sentence"
         raise ValueError(
             f"{where} has no tags in its UPOS column; tag it first, with "
             "'gramzoo fit hmm TEXT --dictionary WORDS --out TAGGER' and 'gramzoo predict TAGGER TEXT'"
         )
     return tags
+
+
+def require_same_tags(other: Corpus, text: Corpus, role: str = "") -> None:
+    """Refuse a corpus that is to be learned from beside the text, but has another set of tags."""
+    tags, wanted = require_tags(other).used(), upos(text).used()
+    if not same_tag_set(tags, wanted):
+        raise ValueError(f"{role}{other.name} has {describe_tags(tags)}, but {text.name} has {describe_tags(wanted)}")
+
+
+def length_factor(lengths: Ints) -> Floats:
+    """For each candidate arc of sentences so long, the log of one over its length; zero from the root."""
+    return -np.log(np.maximum(arc_lengths(lengths), 1))
 
 
 def training_tags(*corpora: Corpus) -> Vocabulary:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from gramzoo.corpora.heads import Mask
+from gramzoo.corpora.ragged import Mask
 from gramzoo.models.parser import Tagged
 
 NOUNS = ("NOUN", "PROPN")
