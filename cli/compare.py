@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True)
 class Comparing(Training):
+    """``gramzoo compare``: several methods, each with several seeds, for the same time."""
+
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to write comparison.csv and comparison.svg.")]
     method: Annotated[list[str] | None, Option(help="Repeatable; by default em, gibbs, svi and cd.")] = None
     test: Annotated[str | None, Option(metavar="FILE", help="Held-out text, best with gold annotation.")] = None

@@ -20,6 +20,8 @@ UNORDERED = (_NO_ORDER, "Mixed")
 
 
 class Feature(NamedTuple):
+    """A chapter of WALS, and the values that a language can have in it."""
+
     chapter: str
     values: tuple[str, ...]
     """In the order in which WALS numbers them."""
@@ -65,6 +67,8 @@ def stated_order(stated: Mapping[str, str]) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Language:
+    """A row of WALS's table of languages, with its ISO 639-3 ``codes``."""
+
     id: str
     name: str
     codes: tuple[str, ...]
@@ -73,6 +77,8 @@ class Language:
 
 @dataclass(frozen=True)
 class Atlas:
+    """The languages of WALS, with their word orders."""
+
     languages: Mapping[str, Language]
     """By WALS's own ids, which are not ISO codes: ``cat`` is Catio."""
 

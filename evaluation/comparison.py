@@ -43,6 +43,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Comparison:
+    """What ``compare`` returns. Print it for a table."""
+
     trials: tuple[Trial, ...]
 
     def _column(self, method: str, budget: float, name: str) -> list[float]:

@@ -67,6 +67,8 @@ class Mixing:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """What ``diagnose`` returns. Print it for the figures, the verdict and the remedy."""
+
     status: Status
     verdict: str
     remedy: str

@@ -56,6 +56,8 @@ class Symbols:
 
 @dataclass(frozen=True, eq=False)
 class Fragment:
+    """A piece of tree that the grammar has learned."""
+
     count: float
     """Averaged over draws, or expected."""
     probability: float

@@ -19,6 +19,8 @@ from gramzoo.structures.segmentation.characters import END, END_SPELLING
 
 @dataclass(frozen=True)
 class Alphabet:
+    """The segmenter's inventory: the characters of the training text."""
+
     characters: tuple[str, ...]
 
 
