@@ -9,7 +9,7 @@ from gramzoo.corpora import Corpus
 from gramzoo.corpora.heads import coarsened
 from gramzoo.corpora.tagsets import describe_tags, family
 from gramzoo.models.arc_features import feature_codes, feature_matrix, occurring
-from gramzoo.models.guidance import Guidance, GuidedParser
+from gramzoo.models.guidance import Biases, Guidance, GuidedParser
 from gramzoo.models.parser import Tagged, familiar, require_same_tags, require_tags, training_tags
 from gramzoo.programs import Defaults, Namespace, dot, squared
 from gramzoo.programs.energy import Affine, Energy, Latent
@@ -89,7 +89,11 @@ class ConvexMST(GuidedParser[Features, Languages]):
     joint: bool = False
 
     inventory_type = Features
-    variant_biases = {"graded": (0.6, 0.012, 0.4, 0.6, 0.4), "guided": (0.3, 0.01, 1.0), "paper": (0.1, 0.0, 0.0)}  # noqa: RUF012
+    variant_biases = {  # noqa: RUF012
+        "graded": Biases(rule=0.6, length=0.012, leaf=0.4, order=0.6, boundary=0.4),
+        "guided": Biases(rule=0.3, length=0.01, leaf=1.0),
+        "paper": Biases(rule=0.1, length=0.0, leaf=0.0),
+    }
 
     def program(self, p: Namespace, languages: Languages) -> None:
         target, source = languages.target, languages.source

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.models.guidance import Guidance, GuidedParser
+from gramzoo.models.guidance import Biases, Guidance, GuidedParser
 from gramzoo.models.parser import Tagged, familiar, length_factor, training_tags
 from gramzoo.models.tree_growth import LONGEST, grow_corpus, pick
 from gramzoo.programs import Defaults, Namespace
@@ -44,7 +44,11 @@ class DMV(GuidedParser[Guidance, Text]):
     concentration: float = 1.0
 
     inventory_type = Guidance
-    variant_biases = {"graded": (4.0, 0.2, 3.0, 4.0, 3.0), "guided": (3.0, 0.3, 10.0), "paper": (0.0, 0.0, 0.0)}  # noqa: RUF012
+    variant_biases = {  # noqa: RUF012
+        "graded": Biases(rule=4.0, length=0.2, leaf=3.0, order=4.0, boundary=3.0),
+        "guided": Biases(rule=3.0, length=0.3, leaf=10.0),
+        "paper": Biases(rule=0.0, length=0.0, leaf=0.0),
+    }
 
     def program(self, p: Namespace, trees: Text) -> None:
         uniform = {name: np.full(shape, 1 / shape[-1]) for name, shape in trees.shapes.items()}

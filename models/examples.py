@@ -6,12 +6,11 @@ from typing import Self
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.heads import UNKNOWN, firsts, is_word, kept_offsets, known_heads, upos
-from gramzoo.corpora.tagsets import describe_tags, same_tag_set
-from gramzoo.models.parser import Tagged, require_tags
+from gramzoo.corpora.heads import UNKNOWN, is_word, known_heads
+from gramzoo.corpora.ragged import kept_offsets, positions
+from gramzoo.models.parser import Tagged, require_same_tags
 from gramzoo.structures.compiled import Floats
 from gramzoo.structures.dependency import NonProjective, Projective, arc_cells
-from gramzoo.structures.ragged import offsets_of
 
 _FEWEST = 50
 """Fewer labelled words than this do not weigh more each, or one sentence would overrule the text."""
@@ -55,9 +54,7 @@ class Examples:
         >>> Examples.of(labelled, labelled).offsets.reshape(3, 3)[:, 0]
         array([-inf,   0., -inf])
         """
-        tags, wanted = require_tags(labelled).used(), upos(text).used()
-        if not same_tag_set(tags, wanted):
-            raise ValueError(f"{labelled.name} has {describe_tags(tags)}, but {text.name} has {describe_tags(wanted)}")
+        require_same_tags(labelled, text)
         words = kept_offsets(labelled.offsets, is_word(labelled))
         corpus = labelled[np.diff(kept_offsets(words, known_heads(labelled) != UNKNOWN)) > 0]
         if not len(corpus):
@@ -65,7 +62,7 @@ class Examples:
         tagged, heads = Tagged.of(corpus), known_heads(corpus)
 
         rows, dependents = tagged.arcs
-        numbers = np.where(rows == dependents, 0, rows - firsts(offsets_of(tagged.lengths))[rows] + 1)
+        numbers = np.where(rows == dependents, 0, positions(tagged.lengths)[rows] + 1)
         annotated = numbers == heads[dependents]
         closest = (Projective if projective else NonProjective)(tagged.lengths).best({"arcs": 1.0 * annotated})[1]
         kept = annotated[arc_cells(tagged.lengths, closest)]

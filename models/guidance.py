@@ -40,6 +40,8 @@ Guided = TypeVar("Guided", bound=Guidance)
 
 
 class Biases(NamedTuple):
+    """The size of each constant bonus; ``GuidedParser`` says what each is for."""
+
     rule: float
     length: float
     leaf: float
@@ -74,7 +76,7 @@ class GuidedParser(Parser[Guided, Data], Generic[Guided, Data]):
     """How many times each example counts; by default so many that together they weigh four times the text."""
 
     variants = ("graded", "guided", "paper")
-    variant_biases: ClassVar[dict[str, tuple[float, ...]]]
+    variant_biases: ClassVar[dict[str, Biases]]
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -107,9 +109,10 @@ class GuidedParser(Parser[Guided, Data], Generic[Guided, Data]):
 
     def biases_beside(self, examples: ExampleUse | None) -> Biases:
         """In the graded variant, what is presumed about tags gives way as more heads are known."""
-        usual = Biases(*self.variant_biases[self.variant])
+        usual = self.variant_biases[self.variant]
         if self.rules is not None:
-            usual = usual._replace(rule=0.0 if self.rules == "none" else usual.rule or self.variant_biases["guided"][0])
+            rule = usual.rule or self.variant_biases["guided"].rule
+            usual = usual._replace(rule=0.0 if self.rules == "none" else rule)
         if examples and self.variant == "graded":
             left = _HALF_LIFE / (_HALF_LIFE + examples.heads)
             usual = usual._replace(rule=left * usual.rule, leaf=left * usual.leaf, order=left * usual.order)
