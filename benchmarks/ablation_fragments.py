@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from seeds import SEEDS
 
 from gramzoo.corpora import Treebank, read_trees
 from gramzoo.corpora.tree_corpus import TreeCorpus
@@ -16,7 +17,6 @@ from gramzoo.inference import fit
 from gramzoo.models import TSG
 from gramzoo.models.tsg_parser import FragmentParser
 
-SEEDS = range(3)
 PLAIN = TSG(variant="treebank")
 
 

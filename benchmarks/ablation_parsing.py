@@ -4,13 +4,13 @@ Each seed draws its own sample of a language's learning text, and its own labell
 even for a fit that has one optimum. Scores are on the whole test files, up to 40 words.
 """
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from seeds import SEEDS, spread
 
 from gramzoo.corpora import Corpus, read
 from gramzoo.corpora.heads import word_counts
@@ -22,7 +22,6 @@ from gramzoo.models import DMV, ConvexMST
 from gramzoo.models.parser import Tagged
 from gramzoo.structures.dependency import Projective
 
-SEEDS = range(3)
 WORDS, LONGEST = 5000, 40
 OTHERS = ("fr", "id", "ko")
 """No weight was fitted to their trees."""
@@ -61,8 +60,7 @@ def _short(path: Path) -> Corpus:
 
 
 def _cell(scores: dict[str, list[float]], languages: tuple[str, ...]) -> str:
-    means = np.mean([scores[language] for language in languages], axis=0)
-    return f"{means.mean():.1f} ({means.min():.1f} to {means.max():.1f})"
+    return spread(np.mean([scores[language] for language in languages], axis=0))
 
 
 def report(data: Path) -> list[list[str]]:
@@ -80,8 +78,3 @@ def report(data: Path) -> list[list[str]]:
         for name, found in scores.items()
     ]
     return [["System", *groups], *rows]
-
-
-if __name__ == "__main__":
-    for row in report(Path(sys.argv[1])):
-        print("| " + " | ".join(row) + " |")

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from seeds import SEEDS, spread
 
 from gramzoo.corpora import Corpus, TagDictionary, read
 from gramzoo.evaluation import score_heads, score_tags
@@ -13,13 +13,8 @@ from gramzoo.inference.methods import EVERYWHERE
 from gramzoo.models import DMV, BayesianHMM
 from gramzoo.programs import Trace
 
-SEEDS = range(3)
 INDUCED = ("en", "pt", "id", "tr", "ko")
 LISTED = ("en", "tr")
-
-
-def _spread(scores: Any) -> str:
-    return f"{np.mean(scores):.1f} ({np.min(scores):.1f} to {np.max(scores):.1f})"
 
 
 def _read(data: Path, language: str, part: str) -> Corpus:
@@ -42,7 +37,7 @@ def _induction(data: Path) -> list[list[str]]:
     for name, (model, method) in systems.items():
         scores = np.array([[score_tags(t, own).many_to_one for own in _tagged(model, t, method)] for t in texts])
         each = " ".join(f"{language} {mean:.1f}" for language, mean in zip(INDUCED, scores.mean(axis=1), strict=True))
-        rows.append([f"17 classes, {name}", _spread(scores.mean(axis=0)), each])
+        rows.append([f"17 classes, {name}", spread(scores.mean(axis=0)), each])
     return rows
 
 
@@ -53,7 +48,7 @@ def _full_dictionary(data: Path) -> list[list[str]]:
         for variant, method in [("types", "gibbs"), *(("paper", method) for method in EVERYWHERE)]:
             tagged = _tagged(BayesianHMM(dictionary=dictionary, variant=variant), text, method)
             scores = [score_tags(text, each).accuracy for each in tagged]
-            rows.append([f"{column} dictionary, {variant}, {method}", _spread(scores), ""])
+            rows.append([f"{column} dictionary, {variant}, {method}", spread(scores), ""])
         paper = BayesianHMM(dictionary=dictionary, variant="paper")
         even = fit(paper, text, "em", start=Trace(paper.program, paper.prepare(text)[1]).values, progress=False)
         accuracy = score_tags(text, even.predict(text)).accuracy
@@ -85,7 +80,7 @@ def _field_work(data: Path, language: str) -> list[list[str]]:
     for name, model in systems.items():
         tagged = _tagged(model, text)
         scores = [score_tags(test, each).accuracy for each in tagged]
-        rows.append([f"{language}, {name}", _spread(scores), f"heads {_spread([heads(each) for each in tagged])}"])
+        rows.append([f"{language}, {name}", spread(scores), f"heads {spread([heads(each) for each in tagged])}"])
     return rows
 
 
