@@ -31,7 +31,8 @@ SOURCES = sorted(path.relative_to(ROOT) for layer in MAY_IMPORT for path in (ROO
 def imports(path):
     for node in ast.walk(ast.parse((ROOT / path).read_bytes())):
         if isinstance(node, ast.ImportFrom):
-            yield node.module
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
 
@@ -40,6 +41,11 @@ def test_imports_point_down_the_layers():
     for path in SOURCES:
         used = {name.split(".")[1] for name in imports(path) if name.startswith("gramzoo.")}
         assert used <= MAY_IMPORT[path.parts[0]] | {path.parts[0]}, path
+
+
+def test_every_installed_layer_has_its_place_in_the_order():
+    packages = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    assert {name.split(".")[1] for name in packages} == set(MAY_IMPORT)
 
 
 def test_the_wheel_holds_the_source_and_nothing_else_under_one_name(tmp_path):
