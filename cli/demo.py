@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gramzoo.cli.options import announce_compilation
+from gramzoo.cli.compilation import announce_compilation
 
 
 def demo() -> None:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from gramzoo.cli.cluster import Scheduler
-from gramzoo.cli.options import Quiet, Reading, Threads, announce_compilation
+from gramzoo.cli.compilation import announce_compilation
+from gramzoo.cli.options import Quiet, Reading, Scheduler, Threads
 
 if TYPE_CHECKING:
     from gramzoo.corpora import Corpus
@@ -91,6 +91,8 @@ class Training(Reading, MethodOptions, ABC):
 
 @dataclass(kw_only=True)
 class Fitting(Training):
+    """``gramzoo fit``: one method and one seed, saved as a run."""
+
     out: Annotated[str, Option(metavar="RUN", help="The folder to save the run in.")]
     method: Annotated[Method | None, Option(help="By default the model's own.")] = None
     seed: Annotated[int, Option(min=0, help="One seed gives one result.")] = 0

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from gramzoo.cli.fit import Fitting, Training, fit_command
-from gramzoo.cli.options import require_prior
+from gramzoo.cli.options import Concentration, require_prior
 
 if TYPE_CHECKING:
     from gramzoo.inference import Result
     from gramzoo.programs import Model
 
-_Concentration = Annotated[float | None, Option(help="The base distribution's total weight.")]
 _Candidates = Annotated[int | None, Option(help="em, svi, cd: the most repeated outcomes to consider.")]
 
 
@@ -20,7 +19,7 @@ _Candidates = Annotated[int | None, Option(help="em, svi, cd: the most repeated 
 def tsg(
     fitting: Training,
     base: Annotated[Literal["pcfg", "poisson"] | None, Option(help="Where the base draws its rules from.")] = None,
-    concentration: _Concentration = None,
+    concentration: Concentration = None,
     stop: Annotated[float | None, Option(help="The chance that the base leaves a node open.")] = None,
     children: Annotated[float | None, Option(help="The mean of the poisson base.")] = None,
     siblings: Annotated[int | None, Option(help="Children, 0 or 1, that a binarised node remembers.")] = None,
@@ -49,7 +48,7 @@ def tsg(
 def segmenter(
     fitting: Training,
     order: Annotated[int | None, Option(metavar="1|2", help="Unigram or bigram.")] = None,
-    concentration: _Concentration = None,
+    concentration: Concentration = None,
     bigram_concentration: Annotated[float | None, Option(help="The unigram's weight after each word.")] = None,
     stop: Annotated[float | None, Option(help="paper: the chance that the base ends a word.")] = None,
     longest: Annotated[int | None, Option(help="The most characters in a word.")] = None,

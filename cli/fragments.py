@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gramzoo.cli.options import Out, Run, announce_compilation, check_output
+from gramzoo.cli.compilation import announce_compilation
+from gramzoo.cli.options import Out, Run, check_output
 
 if TYPE_CHECKING:
     from gramzoo.models.tsg_parser import FragmentParser

@@ -1,4 +1,4 @@
-"""Options and messages that several commands share."""
+"""Options that several commands share, and the checks on them."""
 
 import os
 import sys
@@ -28,6 +28,10 @@ Lines = Annotated[
     Option(help="--tokenize: what the lines are; paragraphs by default. Wrapped ones run on to a blank line."),
 ]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use; by default every core. Results do not change.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster that has this scheduler, not on threads.")
+]
+Concentration = Annotated[float | None, Option(help="The base distribution's total weight.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress and no summary.")]
 Run = Annotated[str, Argument(metavar="RUN", help="A folder that gramzoo fit wrote.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -101,21 +105,3 @@ def require_prior(method: object, **options: object) -> None:
     for name, value in options.items():
         if value is not None and isinstance(method, EM) and not method.map:
             raise ValueError(f"maximum-likelihood EM has no prior; add --map for --{name.replace('_', '-')}")
-
-
-def announce_compilation() -> None:
-    """Explain the wait when a kernel is used for the first time."""
-    from numba.core import event
-
-    class Announcer(event.Listener):
-        announced = False
-
-        def on_start(self, _: object) -> None:
-            if not self.announced:
-                self.announced = True
-                print("Compiling kernels. This happens once per installation.", file=sys.stderr)
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    event.register("numba:compile", Announcer())

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from gramzoo.cli.compilation import announce_compilation
 from gramzoo.cli.options import (
     Format,
     Lines,
@@ -14,7 +15,6 @@ from gramzoo.cli.options import (
     Threads,
     Tokenize,
     WordCharacters,
-    announce_compilation,
     check_output,
 )
 from gramzoo.cli.own_model import OwnModel, open_run
