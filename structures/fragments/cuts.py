@@ -70,11 +70,11 @@ def candidate_fragments(
     return candidates.select(np.argsort(rules.roots(candidates), kind="stable"))
 
 
-def tree_cuts(trees: RuleTrees, candidates: Outcomes, name: str = "fragments") -> Tilings:
+def tree_cuts(trees: RuleTrees, candidates: Outcomes) -> Tilings:
     """The structure of all cuts of each tree into distinct candidates. Its positions are the labelled nodes."""
     table, slots = index_fragments(trees.rules, candidates.with_counts(np.ones(len(candidates))))
     edges = match(trees.nodes, 0, len(trees.nodes), table, False)
     numbers = np.full(len(table), NONE, dtype=np.int32)
     numbers[slots] = np.arange(len(candidates))
     edges[:, OUTCOME] = numbers[edges[:, OUTCOME]]
-    return Tilings(name, edges, trees.offsets[:-1], trees.offsets, np.zeros(len(candidates)))
+    return Tilings("fragments", edges, trees.offsets[:-1], trees.offsets, np.zeros(len(candidates)))

@@ -31,14 +31,14 @@ def candidate_words(text: Characters, longest: int = 12, limit: int = 50_000, fe
     return Outcomes.total([candidates[0], Outcomes.total(candidates[1:]).commonest(limit)])
 
 
-def segmentations(text: Characters, lexicon: Outcomes, model: WordModel, name: str = "words") -> Tilings:
+def segmentations(text: Characters, lexicon: Outcomes, model: WordModel) -> Tilings:
     """The structure of all segmentations into a lexicon's distinct words, under the model's length bias.
 
     Its positions are the text's symbols, so ``text.with_spaces(assignment >= 0)`` spells an assignment.
     """
     model.require_unigram()
     edges = _place_words(text.symbols, text.offsets, outcome_keys(lexicon)[:, 0].copy(), int(lexicon.sizes.max()))
-    return Tilings(name, edges, text.offsets[1:] - 1, text.offsets, model.word_bias(lexicon))
+    return Tilings("words", edges, text.offsets[1:] - 1, text.offsets, model.word_bias(lexicon))
 
 
 @kernel
