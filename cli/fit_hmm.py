@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from gramzoo.cli.fit import Training, fit_command
-from gramzoo.cli.options import require_prior
+from gramzoo.cli.options import Concentration, require_prior
 
 if TYPE_CHECKING:
     from gramzoo.inference import Result
 
 _Base = Annotated[str | None, Option(metavar="uniform|estimated|FILE", help="The base distribution.")]
-_Concentration = Annotated[float | None, Option(help="The base distribution's total weight.")]
 
 
 @fit_command
@@ -34,8 +33,8 @@ def hmm(
     traits: Annotated[
         str | None, Option(metavar="LIST|none", help="Of shape,ending,beginning,frequency: what tags explain.")
     ] = None,
-    transition_concentration: _Concentration = None,
-    emission_concentration: _Concentration = None,
+    transition_concentration: Concentration = None,
+    emission_concentration: Concentration = None,
     transition_base: _Base = None,
     emission_base: _Base = None,
 ) -> "Result":

@@ -17,6 +17,8 @@ _GAP = 0.001
 
 @dataclass
 class Descent:
+    """The parameters, and the counts of the analyses that they were fitted to."""
+
     trace: Trace
     counts: dict[str, Tables]
 

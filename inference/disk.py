@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
-_LOCK = ".lock"
+LOCK = ".lock"
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def locked(folder: Path) -> Iterator[None]:
     made = list(takewhile(lambda place: not place.exists(), (folder, *folder.parents)))
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / _LOCK).acquire(blocking=False)
+        lock = FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:
         raise ValueError(f"another fit is writing to {folder}; wait for it, or choose another folder") from None
     with lock:
@@ -25,7 +25,7 @@ def locked(folder: Path) -> Iterator[None]:
             yield
         finally:
             with suppress(OSError):
-                (folder / _LOCK).unlink()
+                (folder / LOCK).unlink()
                 for place in made:
                     place.rmdir()
 

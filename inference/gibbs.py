@@ -19,6 +19,8 @@ _COOLING_SHARE = 0.8
 
 @dataclass
 class Walk:
+    """A chain: its move, which holds the state, and how far it has come."""
+
     move: Move
     steps: int = 0
 

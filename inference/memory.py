@@ -12,6 +12,8 @@ _ALIGNMENT = 64
 
 
 class Place(NamedTuple):
+    """Where in a stretch of memory an array lies."""
+
     stretch: int
     offset: int
     shape: tuple[int, ...]
@@ -20,6 +22,8 @@ class Place(NamedTuple):
 
 
 class Memory:
+    """The arrays of one state."""
+
     def __init__(self) -> None:
         self._arrays: list[np.ndarray] = []
 

@@ -23,6 +23,8 @@ _SETTLING_SWEEPS = 50
 
 @dataclass
 class Flight:
+    """A chain: its sampler, and the program at the latest draw."""
+
     sampler: "Hamiltonian"
     trace: Trace
     steps: int = 0

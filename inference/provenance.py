@@ -23,6 +23,8 @@ _SIMPLE = (str, int, float, np.generic, type(None))
 
 @dataclass(frozen=True)
 class Provenance:
+    """What a fit was made from."""
+
     data: dict[str, str]
     """The ``digest`` of the training ``text``, and of each corpus, dictionary or table among the settings."""
     settings: dict[str, str]
@@ -56,7 +58,7 @@ def provenance_of(
     """That of a fit with these arguments."""
     data, settings = {"text": digest(corpus)}, {"model": type(model).__name__, "method": method.name}
     asked = {"seed": seed, "chains": chains or method.default_chains, "steps": steps, "start": start}
-    for name, value in (*_settings(model), *_settings(method), *asked.items(), ("keep", " ".join(sorted(keep)))):
+    for name, value in (*_fields(model), *_fields(method), *asked.items(), ("keep", " ".join(sorted(keep)))):
         name = f"{name} of the fit" if name in settings or name in data else name
         if isinstance(value, Mapping) and value and all(isinstance(each, Corpus) for each in value.values()):
             data |= {f"corpus {key} of {name}": digest(each) for key, each in value.items()}
@@ -68,7 +70,7 @@ def provenance_of(
     return Provenance(data, settings, dict(_versions()))
 
 
-def _settings(holder: Any) -> Iterator[tuple[str, Any]]:
+def _fields(holder: Any) -> Iterator[tuple[str, Any]]:
     return ((field.name, getattr(holder, field.name)) for field in fields(holder))
 
 
@@ -96,7 +98,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Corpus):
         return [value.offsets, sorted(value.columns.items()), getattr(value, "trees", None)]
     if is_dataclass(value) and not isinstance(value, type):
-        return [setting for _, setting in _settings(value)]
+        return [setting for _, setting in _fields(value)]
     if isinstance(value, Mapping):
         return list(value.items())
     if isinstance(value, set | frozenset):

@@ -19,6 +19,8 @@ _SMALLEST_BATCH = 128
 
 @dataclass
 class Variational:
+    """The approximate posterior, and the minibatches that update it."""
+
     trace: Trace
     counts: Counts
     """A running average over minibatches. Natural parameters are linear in it."""

@@ -20,6 +20,8 @@ _LEAST_NEW = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
+    """A tagger's inventory."""
+
     tags: tuple[str, ...]
     words: Vocabulary
     frequencies: np.ndarray

@@ -10,7 +10,7 @@ from scipy.special import entr
 
 from gramzoo.corpora import Column, Corpus, TagDictionary, Vocabulary
 from gramzoo.corpora.dictionary import TagColumn
-from gramzoo.corpora.vocabulary import BLANK, canonical
+from gramzoo.corpora.vocabulary import canonical
 from gramzoo.models.lexicon import Lexicon
 from gramzoo.models.tag_choices import known_tags, listed_tags, plausible_tags, tag_set
 from gramzoo.models.word_types import coverage, without_new_capitals
@@ -102,7 +102,7 @@ class Tagger(Model[Lexicon, Text]):
         if self.examples is None:
             return lexicon, text
         allowed = text.allowed.copy(order="F")
-        allowed[known[known >= 0], text.chains.words[known >= 0]] = True
+        allowed[known[known != UNKNOWN], text.chains.words[known != UNKNOWN]] = True
         return lexicon, Text.of(with_known(text.chains, known), allowed)
 
     def _take_stock(self, corpus: Corpus) -> tuple[Lexicon, Corpus, Ints]:
@@ -127,7 +127,7 @@ class Tagger(Model[Lexicon, Text]):
             return None
         if not len(self.examples):
             raise ValueError(f"{self.examples.name} has no sentences here; a saved run holds none, so read it again")
-        if set(self.examples.column(self._column).used()) <= {BLANK}:
+        if self.examples.column(self._column).is_blank:
             raise ValueError(
                 f"{self.examples.name}: the {self._column.upper()} column is all _, so nothing is labelled"
             )

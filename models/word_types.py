@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Sequence
 import numpy as np
 
 from gramzoo.corpora import Column, TagDictionary, Vocabulary
+from gramzoo.corpora.ragged import firsts
 from gramzoo.corpora.vocabulary import canonical
 from gramzoo.corpora.word_classes import shape
 from gramzoo.models.lexicon import Lexicon
@@ -33,7 +34,7 @@ def headwords(words: Sequence[str], tokens: Ints, offsets: Ints, listed: Iterabl
     >>> headwords(["Ann", "The", "dog"], np.array([1, 2, 0]), np.array([0, 3]))
     ['Ann', 'the', 'dog']
     """
-    inner = np.bincount(np.delete(tokens, offsets[:-1][np.diff(offsets) > 0]), minlength=len(words)).tolist()
+    inner = np.bincount(np.delete(tokens, firsts(offsets)), minlength=len(words)).tolist()
     seen = dict.fromkeys(listed, 0) | dict(zip(words, inner, strict=True))
     return [
         lower if not count or seen.get(lower, 0) > _LOWER_CASE_LEAD * count else word
@@ -50,7 +51,7 @@ def without_new_capitals(forms: Column, offsets: Ints, seen: Vocabulary, diction
 
     lower = [lower_case(word, spellings) for word in forms.types]
     accidental = np.array([word.isupper() for word in forms.types], bool)[forms.ids]
-    accidental[offsets[:-1][np.diff(offsets) > 0]] = True
+    accidental[firsts(offsets)] = True
     lowered = accidental & (known(lower) & ~known(forms.types))[forms.ids]
     return Column([*forms.types, *lower], forms.ids + len(lower) * lowered)
 

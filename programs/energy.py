@@ -70,6 +70,8 @@ class Latent:
 
 
 class Residual(NamedTuple):
+    """A latent analysis, or zero, less a prediction."""
+
     latent: str | None
     prediction: Affine
 

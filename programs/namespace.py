@@ -19,7 +19,7 @@ Array = Any
 
 
 class Namespace(ABC):
-    """The ``p`` of ``program(p, data)``. It is bound to Pyro, or to NumPy for the zoo's own backends."""
+    """The ``p`` of ``program(p, data)``. It is bound to Pyro or NumPyro, or to NumPy for the zoo's own backends."""
 
     @abstractmethod
     def rows(self, name: str, concentration: float | Array, base: Floats) -> Array:

@@ -12,6 +12,8 @@ from gramzoo.programs.tracing import Trace
 
 
 class Simulation(NamedTuple):
+    """What ``generate`` returns."""
+
     corpus: Corpus
     """The generated sentences, with their true analyses."""
     values: Values

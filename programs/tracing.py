@@ -19,6 +19,8 @@ Program = Callable[[Namespace, Any], None]
 
 @dataclass(frozen=True)
 class Observation:
+    """A structure, with the log-potentials that one run of a program gave it."""
+
     structure: Structure
     potentials: Tables
 

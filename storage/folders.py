@@ -13,7 +13,7 @@ from pathlib import Path
 
 from gramzoo.corpora.files import PathLike
 from gramzoo.inference.checkpoints import SUFFIX
-from gramzoo.inference.disk import flush
+from gramzoo.inference.disk import LOCK, flush
 
 MANIFEST, ARRAYS, POSTERIOR = "run.json", "arrays.npz", "posterior.nc"
 REPORT = "diagnosis.html"
@@ -41,7 +41,7 @@ def checkpoints_in(folder: Path) -> list[Path]:
 
 def discard_checkpoints(folder: Path) -> None:
     """With the drafts and locks that a killed fit leaves, and their folders unless those hold anything else."""
-    for pattern in (f"*{SUFFIX}", f"{CHECKPOINTS}/*/*{SUFFIX}", f"{CHECKPOINTS}/*/.lock"):
+    for pattern in (f"*{SUFFIX}", f"{CHECKPOINTS}/*/*{SUFFIX}", f"{CHECKPOINTS}/*/{LOCK}"):
         for path in list(folder.glob(pattern)):
             path.unlink()
     for place in (*folder.glob(f"{CHECKPOINTS}/*"), folder / CHECKPOINTS):

@@ -15,6 +15,8 @@ FORMAT = 2
 
 @dataclass(kw_only=True)
 class Manifest:
+    """The contents of a run's JSON file."""
+
     format: int = FORMAT
     gramzoo: str
     model: str

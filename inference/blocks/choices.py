@@ -5,13 +5,13 @@ from scipy import special
 
 from gramzoo.inference.blocks.block import Block, Guide
 from gramzoo.inference.blocks.gradients import Scorer, torch_alone, with_gradient
+from gramzoo.inference.blocks.rows import SCATTER
 from gramzoo.programs.dirichlet import log_normalised
 from gramzoo.programs.model import Counts
 from gramzoo.programs.sites import Choice, Values, one_hot
 from gramzoo.programs.tracing import Trace
 from gramzoo.structures.compiled import Floats
 
-_SCATTER = 0.3
 """The spread of starting log-probabilities. A start that is certain would be confirmed by weights fitted to it."""
 
 
@@ -44,7 +44,7 @@ class ChoiceBlock(Block):
         return special.softmax(log_normalised(self._prior) + self._scores(trace.values, counts), axis=-1)
 
     def scatter(self, trace: Trace, random: np.random.Generator) -> Values:
-        weights = trace.values[self._name] * random.lognormal(0.0, _SCATTER, self._prior.shape)
+        weights = trace.values[self._name] * random.lognormal(0.0, SCATTER, self._prior.shape)
         return {self._name: weights / weights.sum(axis=-1, keepdims=True)}
 
     def maximize(self, trace: Trace, counts: Counts, prior: bool) -> Values:

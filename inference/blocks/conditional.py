@@ -51,6 +51,8 @@ class Frame:
 
 @dataclass(frozen=True)
 class Conditional:
+    """The density of some Normal weights, with everything else held fixed."""
+
     sites: Mapping[str, Weights]
     score: Callable[[Tensors], torch.Tensor]
 

@@ -54,6 +54,8 @@ class _Scoring(PyroNamespace):
 
 @dataclass(frozen=True)
 class Scorer:
+    """Runs a program on torch tensors, so that its score has gradients."""
+
     program: Program
     data: Any
 
