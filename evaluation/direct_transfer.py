@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.corpora.heads import is_word, restore_words, with_heads
+from gramzoo.corpora.heads import with_word_heads
 from gramzoo.models.arc_features import feature_codes
 from gramzoo.models.parser import Tagged, training_tags
-from gramzoo.models.selective_sharing.treebanks import Treebank
+from gramzoo.models.selective_sharing.treebanks import SourceTrees
 from gramzoo.structures.dependency import Projective, arc_cells
 
 _PASSES = 3
@@ -27,7 +27,7 @@ def direct_transfer(sources: Sequence[Corpus], text: Corpus, seed: int = 0) -> C
     tags, tagged, random = training_tags(text, *sources), Tagged.of(text), np.random.default_rng(seed)
     pooled, batches = Corpus.joined(sources), []
     for sentences in np.array_split(random.permutation(len(pooled)), -(-len(pooled) // _BATCH)):
-        trees = Treebank.of(pooled[sentences])
+        trees = SourceTrees.of(pooled[sentences])
         batches.append((trees.tagged.lengths, feature_codes(trees.tagged, tags), trees.heads))
     wanted = feature_codes(tagged, tags)
     weights, lateness = np.zeros((2, 1 + max(codes.max(initial=0) for codes in (wanted, *(own[1] for own in batches)))))
@@ -39,4 +39,4 @@ def direct_transfer(sources: Sequence[Corpus], text: Corpus, seed: int = 0) -> C
             np.add.at(lateness, features, sign * number)
     averaged = weights - lateness / (len(batches) * _PASSES)  # An update counts for the training that came after it.
     heads = Projective(tagged.lengths).best({"arcs": averaged[wanted].sum(axis=1)})[1]
-    return with_heads(text, restore_words(heads, text.offsets, is_word(text)))
+    return with_word_heads(text, heads)

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramzoo.corpora import Corpus, Vocabulary
-from gramzoo.corpora.heads import Mask, firsts, is_word
+from gramzoo.corpora.heads import is_word
+from gramzoo.corpora.ragged import Mask, firsts
 from gramzoo.models.parser import Tagged
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.ragged import offsets_of

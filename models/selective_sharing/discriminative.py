@@ -17,7 +17,7 @@ from gramzoo.models.examples import Examples
 from gramzoo.models.selective_sharing.contexts import Habits, Words
 from gramzoo.models.selective_sharing.features import ArcFeatures
 from gramzoo.models.selective_sharing.profiles import Trait
-from gramzoo.models.selective_sharing.treebanks import Treebank
+from gramzoo.models.selective_sharing.treebanks import SourceTrees
 from gramzoo.programs.regression import Batch, Regression
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency import Projective
@@ -88,7 +88,7 @@ class Lessons:
             used, order = np.unique(order, return_inverse=True)
             habits = Habits.of(words) if self.habits else None
             features = ArcFeatures(Words(corpus[used], self.tags), habits, self.groups, size)
-            trees += _batches(features, _projective(Treebank.of(corpus[used])), order, its_loadings)
+            trees += _batches(features, _projective(SourceTrees.of(corpus[used])), order, its_loadings)
         if not self.examples:
             return Regression(size, self._rates, [trees], target)
         features = ArcFeatures(Words(self.examples.corpus, self.tags), self.habits, self.groups, size)
@@ -106,7 +106,7 @@ class Lessons:
         return np.hstack([np.ones((2, 1)), mirrored, np.kron(has, np.eye(2)), np.kron(own, np.eye(2))])
 
 
-def _projective(treebank: Treebank) -> Projective:
+def _projective(treebank: SourceTrees) -> Projective:
     """For each sentence just one tree: of those with one root and no crossing arcs, the nearest to its own."""
     trees = Projective(treebank.tagged.lengths)
     nearest = trees.count(trees.best(trees.count(treebank.heads))[1])["arcs"]

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from gramzoo.corpora.heads import Mask
+from gramzoo.corpora.ragged import Mask
 from gramzoo.models.selective_sharing.contexts import NOMINALS, PROPERTIES, Habits, Hashes, Words
 from gramzoo.structures.compiled import Floats, Ints, inlined, kernel
 from gramzoo.structures.ragged import offsets_of, ranges

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gramzoo.corpora import Corpus
-from gramzoo.models.parser import Parser, Tagged, TagSet, familiar, training_tags
-from gramzoo.models.selective_sharing.treebanks import length_factor, source_treebanks
+from gramzoo.models.parser import Parser, Tagged, TagSet, familiar, length_factor, training_tags
+from gramzoo.models.selective_sharing.treebanks import source_treebanks
 from gramzoo.programs import Defaults, Namespace
 from gramzoo.programs.dirichlet import log_normalised
 from gramzoo.structures.dependency import Valence
@@ -18,6 +18,8 @@ _PSEUDO_COUNT = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Grammars(TagSet):
+    """The mixture's inventory."""
+
     tables: dict[str, np.ndarray]
     """The tables of each source's dependency model with valence, as [..., outcome, source]."""
 
@@ -58,7 +60,8 @@ class SourceMixture(Parser[Grammars, tuple[Grammars, Valence]]):
 
     def encode(self, inventory: Grammars, corpus: Corpus) -> tuple[Grammars, Valence]:
         tagged = familiar(corpus, inventory.tags)
-        return inventory, _trees(inventory, tagged).with_offsets(length_factor(tagged) if self.length_factor else None)
+        offsets = length_factor(tagged.lengths) if self.length_factor else None
+        return inventory, _trees(inventory, tagged).with_offsets(offsets)
 
 
 def _trees(grammars: Grammars, tagged: Tagged) -> Valence:

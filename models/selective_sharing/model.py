@@ -11,13 +11,13 @@ from scipy import special
 from gramzoo.corpora import Corpus
 from gramzoo.corpora.typology import UNKNOWN, stated_order
 from gramzoo.models.examples import Examples, ExampleUse
-from gramzoo.models.parser import Parser, Tagged, TagSet, familiar, training_tags
+from gramzoo.models.parser import Parser, Tagged, TagSet, familiar, length_factor, training_tags
 from gramzoo.models.selective_sharing.contexts import Habits, Words
 from gramzoo.models.selective_sharing.discriminative import Lessons, likeness_to
 from gramzoo.models.selective_sharing.features import TEMPLATES, ArcFeatures
 from gramzoo.models.selective_sharing.product import ProductPredictor, suitable_share
 from gramzoo.models.selective_sharing.profiles import Profiles, Stated, check_codes, word_orders
-from gramzoo.models.selective_sharing.treebanks import Treebank, length_factor, source_treebanks, usual_length
+from gramzoo.models.selective_sharing.treebanks import SourceTrees, source_treebanks, usual_length
 from gramzoo.models.tree_growth import grow_corpus, pick
 from gramzoo.programs import Defaults, Namespace
 from gramzoo.programs.model import Counts, Dimensions, require_choice, require_count, require_positive
@@ -55,6 +55,8 @@ class Languages(TagSet):
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """The program's data: the target's text, and the trees that are known."""
+
     languages: Languages
     text: ShortArcs
     treebanks: Observed | None = None
@@ -255,7 +257,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
 
     def encode(self, inventory: Languages, corpus: Corpus) -> Evidence:
         tagged = familiar(corpus, inventory.tags)
-        offsets = length_factor(tagged) if self.length_factor else None
+        offsets = length_factor(tagged.lengths) if self.length_factor else None
         return Evidence(inventory, self._trees(inventory, tagged).with_offsets(offsets))
 
     def _typology(self) -> tuple[tuple[str, ...], Profiles]:
@@ -270,7 +272,7 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         classes, sizes = languages.tags.encode(tagged.tags), _sides(self.most_dependents)[0].shape
         return ShortArcs(tagged.lengths, classes, languages.classes, sizes=sizes)
 
-    def _observed(self, languages: Languages, treebanks: list[Treebank]) -> Observed:
+    def _observed(self, languages: Languages, treebanks: list[SourceTrees]) -> Observed:
         """A source's head with more dependents than the limit counts as having that many, and all its arcs count."""
         total = _sides(self.most_dependents)[0]
         counts = [treebank.counts(languages.tags, sizes=total.shape) for treebank in treebanks]

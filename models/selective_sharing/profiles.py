@@ -23,6 +23,8 @@ Stated = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
+    """The profiles that any of the languages may have, and which each may."""
+
     traits: tuple[Trait, ...]
     has: np.ndarray
     """[profile, trait]: one or zero."""

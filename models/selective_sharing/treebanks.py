@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 
 from gramzoo.corpora import Corpus, Vocabulary
-from gramzoo.corpora.heads import firsts, is_word, read_heads, remove_words, upos
-from gramzoo.corpora.tagsets import describe_tags, same_tag_set
-from gramzoo.models.parser import Parser, Tagged
-from gramzoo.structures.compiled import Floats, Ints
+from gramzoo.corpora.heads import is_word, read_heads, remove_words
+from gramzoo.corpora.ragged import positions
+from gramzoo.models.parser import Parser, Tagged, require_same_tags
+from gramzoo.structures.compiled import Ints
 from gramzoo.structures.dependency import Valence
 from gramzoo.structures.structure import Tables
 
 
 @dataclass(frozen=True, eq=False)
-class Treebank:
+class SourceTrees:
     """Trees without their punctuation. They may have crossing arcs or several roots."""
 
     tagged: Tagged
     heads: Ints
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Treebank":
+    def of(cls, corpus: Corpus) -> "SourceTrees":
         heads = remove_words(read_heads(corpus), corpus.offsets, is_word(corpus))
         return cls(Tagged.of(corpus), heads)
 
@@ -34,30 +34,21 @@ class Treebank:
     @property
     def arc_lengths(self) -> Ints:
         """Of the arcs between words."""
-        positions = np.arange(len(self.heads)) - firsts(np.cumsum([0, *self.tagged.lengths])) + 1
-        return np.abs(self.heads - positions)[self.heads > 0]
+        return np.abs(self.heads - 1 - positions(self.tagged.lengths))[self.heads > 0]
 
 
-def source_treebanks(parser: Parser[Any, Any], sources: Mapping[str, Corpus], target: Corpus) -> list[Treebank]:
+def source_treebanks(parser: Parser[Any, Any], sources: Mapping[str, Corpus], target: Corpus) -> list[SourceTrees]:
     """The sentences of each source that a parser would train on."""
-    treebanks, wanted = [], upos(target).used()
+    treebanks = []
     for code, corpus in sources.items():
         if not len(corpus):
             raise ValueError(f"the source {code!r} is empty; a saved run keeps only the names of its sources")
-        treebanks.append(Treebank.of(parser.usable(corpus)))
-        if not same_tag_set(found := upos(corpus).used(), wanted):
-            raise ValueError(
-                f"the source {corpus.name} has {describe_tags(found)}, but {target.name} has {describe_tags(wanted)}"
-            )
+        treebanks.append(SourceTrees.of(parser.usable(corpus)))
+        require_same_tags(corpus, target, role="the source ")
     return treebanks
 
 
-def usual_length(treebanks: list[Treebank]) -> float:
+def usual_length(treebanks: list[SourceTrees]) -> float:
     """The mean length of the arcs, but never so near 1 that only chains would be as short."""
     lengths = np.concatenate([treebank.arc_lengths for treebank in treebanks])
     return max(float(lengths.sum()) / max(len(lengths), 1), 1.5)
-
-
-def length_factor(tagged: Tagged) -> Floats:
-    """For each candidate arc, the log of one over its length; zero from the root."""
-    return -np.log(np.maximum(tagged.distances, 1))
