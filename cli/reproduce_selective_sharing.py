@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from gramzoo.cli.cluster import Scheduler
-from gramzoo.cli.options import Threads
+from gramzoo.cli.options import Scheduler, Threads
 
 
 def selective_sharing(

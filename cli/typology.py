@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gramzoo.cli.options import Json
+
 
 def typology(
     run: Annotated[str, Argument(metavar="RUN", help="A folder that gramzoo fit selective-sharing wrote.")],
@@ -12,7 +14,7 @@ def typology(
     dependent: Annotated[str | None, Option(metavar="TAG", help="Only the weights of this dependent.")] = None,
     top: Annotated[int, Option(min=1, max=200, help="Show this many of the highest weights and of the lowest.")] = 10,
     plot: Annotated[str | None, Option(metavar="FILE", help="Also draw the weights, as .png or .svg.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Show a selective-sharing run's ordering weights, and its target's word order."""
     from gramzoo.evaluation.word_order import (
