@@ -9,7 +9,7 @@ from matplotlib.path import Path
 
 from gramzoo.corpora import Corpus
 from gramzoo.corpora.heads import is_word, read_heads, remove_words
-from gramzoo.evaluation.picture import BLUE, ORANGE, Picture, drawing, text_width
+from gramzoo.evaluation.picture import BLUE, INCHES_PER_LETTER, ORANGE, Picture, drawing, text_width
 from gramzoo.inference import Result
 from gramzoo.models import Segmenter
 from gramzoo.models.parser import Parser
@@ -19,7 +19,7 @@ from gramzoo.programs.model import require_count
 from gramzoo.programs.sites import Hyperparameter
 
 _FAINTEST_ARC = 0.05
-_INCHES_PER_LETTER, _INCHES_PER_LEVEL, _CORNER = 0.085, 0.2, 0.12
+_INCHES_PER_LEVEL, _CORNER = 0.2, 0.12
 
 
 class _Arc(NamedTuple):
@@ -61,7 +61,7 @@ def draw_heads(sentence: Corpus, gold: Corpus | None = None) -> Picture:
 def _draw(sentence: Corpus, arcs: Sequence[_Arc]) -> Picture:
     (words,), (tags,) = sentence.sentences(), sentence.sentences("upos")
     letters = [max(text_width(word), text_width(tag)) + 2 for word, tag in zip(words, tags, strict=True)]
-    widths = np.array(letters) * _INCHES_PER_LETTER
+    widths = np.array(letters) * INCHES_PER_LETTER
     places = widths.cumsum() - widths / 2
     heights = _heights(arcs)
     top = 0.3 + max(heights.values(), default=0.1)
@@ -132,7 +132,7 @@ def draw_transitions(result: Result, words: int = 5) -> Picture:
     table = np.exp(np.vstack([values["start"], values["transition"]]))
     lines = ["  ".join(likely) for likely in result.inventory.likeliest(values["emission"], words)]
     with drawing(
-        2 + _INCHES_PER_LETTER * max(map(text_width, lines)) + 0.24 * len(tags), 1.8 + 0.24 * len(tags)
+        2 + INCHES_PER_LETTER * max(map(text_width, lines)) + 0.24 * len(tags), 1.8 + 0.24 * len(tags)
     ) as figure:
         axes = figure.subplots()
         image = axes.imshow(table, cmap="Blues", vmin=0, vmax=1, aspect="auto")

@@ -18,6 +18,9 @@ from gramzoo.corpora.files import PathLike, write_text
 BLUE, ORANGE = "#0072b2", "#d55e00"
 """A pair that readers with any common colour blindness can tell apart."""
 
+INCHES_PER_LETTER = 0.085
+"""Room for one unit of ``text_width``."""
+
 _TITLE_INCHES = 0.3
 _MISSING_GLYPH = "Glyph .* missing|Matplotlib currently does not support"
 _CHARACTERS_NAMED = 5

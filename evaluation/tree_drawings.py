@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from matplotlib.axes import Axes
 
 from gramzoo.corpora.treebank import Step, Treebank
-from gramzoo.evaluation.picture import BLUE, ORANGE, Picture, drawing, text_width
+from gramzoo.evaluation.picture import BLUE, INCHES_PER_LETTER, ORANGE, Picture, drawing, text_width
 from gramzoo.models.tsg_parser import Fragment
 
-_INCHES_PER_LETTER, _INCHES_PER_LEVEL = 0.085, 0.42
+_INCHES_PER_LEVEL = 0.42
 _LETTERS_PER_ROW, _GAP = 100, 2
 _MOST_NODES, _MOST_INCHES = 2000, 100
 
@@ -81,7 +81,7 @@ def _draw_all(trees: Sequence[tuple[Treebank, int, str]]) -> Picture:
         right, bottom = max(right, left + layout.width), max(bottom, top + layout.levels)
         left += layout.width + _GAP
     above = 1.0 if any(caption for _, _, caption in trees) else 0.4
-    size = right * _INCHES_PER_LETTER + 0.2, (bottom - 0.5 + above) * _INCHES_PER_LEVEL
+    size = right * INCHES_PER_LETTER + 0.2, (bottom - 0.5 + above) * _INCHES_PER_LEVEL
     if max(size) > _MOST_INCHES:
         raise ValueError(f"the picture would be over {_MOST_INCHES} inches long; draw fewer or smaller trees")
     with drawing(*size) as figure:
