@@ -1,23 +1,21 @@
-"""What each part of the default selective-sharing parser gives: python benchmarks/ablation_transfer.py DATA
+"""What each part of the default selective-sharing parser gives.
 
 Each of six targets is parsed from the other 16 languages, and scored on the start of its dev file.
 """
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from seeds import SEEDS, spread
 
 from gramzoo.evaluation.heads import score_heads
-from gramzoo.evaluation.markdown import markdown
 from gramzoo.evaluation.transfer import NOT_INDO_EUROPEAN, Experiment
 from gramzoo.inference import fit
 from gramzoo.structures.threads import map_threads
 
 TARGETS = ("eu", "ja", "tr", "cs", "en", "pt")
-SEEDS = (0, 1, 2)
 TOKENS = 5000
 STEPS = 3
 
@@ -45,21 +43,16 @@ def accuracies(experiment: Experiment, code: str, seed: int) -> dict[str, float]
     return {name: score_heads(gold, parse).directed for name, parse in parses.items()}
 
 
-def ablation(data: Path, targets: Sequence[str] = TARGETS) -> str:
-    """A Markdown table of mean directed accuracy, with the lowest and the highest of the seeds' means."""
+def report(data: Path) -> list[list[str]]:
+    """Mean directed accuracy, with the lowest and the highest of the seeds' means."""
     experiment = Experiment.read(data)
-    jobs = [(code, seed) for code in targets for seed in SEEDS]
+    jobs = [(code, seed) for code in TARGETS for seed in SEEDS]
     scores = dict(zip(jobs, map_threads(lambda job: accuracies(experiment, *job), jobs), strict=True))
-    distant = [code for code in targets if code in NOT_INDO_EUROPEAN]
-    groups = [codes for codes in (targets, distant, [code for code in targets if code not in distant]) if codes]
+    distant = [code for code in TARGETS if code in NOT_INDO_EUROPEAN]
+    groups = [codes for codes in (TARGETS, distant, [code for code in TARGETS if code not in distant]) if codes]
 
     def cell(name: str, codes: Sequence[str]) -> str:
-        means = [np.mean([scores[code, seed][name] for code in codes]) for seed in SEEDS]
-        return f"{np.mean(means):.1f} ({min(means):.1f} to {max(means):.1f})"
+        return spread([np.mean([scores[code, seed][name] for code in codes]) for seed in SEEDS])
 
     rows = [[name, *(cell(name, codes) for codes in groups)] for name in scores[jobs[0]]]
-    return markdown(["", "All", *(" ".join(codes) for codes in groups[1:])], rows)
-
-
-if __name__ == "__main__":
-    print(ablation(Path(sys.argv[1])))
+    return [["", "All", *(" ".join(codes) for codes in groups[1:])], *rows]
