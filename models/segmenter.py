@@ -42,8 +42,8 @@ class Segmenter(Model[Alphabet, Segmentations]):
 
     >>> from gramzoo.corpora.synthetic import synthetic
     >>> from gramzoo.inference import fit
-    >>> fit(Segmenter(), synthetic(300), steps=20).predict(["shesawthedog."]).sentences()
-    [['she', 'saw', 'the', 'dog', '.']]
+    >>> fit(Segmenter(), synthetic(300), steps=40).predict(["thedogsawthecat."]).sentences()
+    [['the', 'dog', 'saw', 'the', 'cat', '.']]
     """
 
     variant: str = "spelling"
