@@ -126,7 +126,7 @@ def numpyro_model(
     Run chains with ``chain_method="sequential"``: parallel ones can deadlock when they call the kernels.
 
     >>> from gramzoo.models import BayesianHMM
-    >>> program = numpyro_model(BayesianHMM(states=2), [["dogs", "bark"]])
+    >>> program = numpyro_model(BayesianHMM(states=2, variant="paper"), [["dogs", "bark"]])
     >>> list(numpyro.handlers.trace(numpyro.handlers.seed(program, 0)).get_trace())
     ['start', 'transition', 'emission', 'words']
     """

@@ -13,7 +13,7 @@ from gramzoo.inference import NUTS, Gibbs, fit
 from gramzoo.inference.gibbs_moves import Blocked
 from gramzoo.inference.hamiltonian import Hamiltonian
 from gramzoo.inference.problem import Problem
-from gramzoo.models import DMV, BayesianHMM, SelectiveSharing, tree_growth
+from gramzoo.models import DMV, BayesianHMM, SelectiveSharing, dmv, tree_growth
 from gramzoo.programs import Trace
 from gramzoo.structures.chains import Chains
 from gramzoo.structures.dependency import Valence
@@ -37,7 +37,7 @@ def off_by(error, structure, name):
             counts[name][0] += error
             return totals + error * potentials[name][0] / len(totals), counts
 
-    class MiscountingTrees(Valence):
+    class MiscountingTrees(dmv.Text):
         def count(self, assignment):
             counts = super().count(assignment)
             counts[name][0] += error
@@ -189,7 +189,10 @@ def test_gibbs_on_selective_sharing(error, monkeypatch):
 
 def test_collapsed_gibbs_blocked_gibbs_and_nuts_agree():
     model = BayesianHMM(
-        dictionary=TagDictionary.of({"a": "X", "b": "Y"}), transition_concentration=3.0, emission_concentration=4.0
+        variant="paper",
+        dictionary=TagDictionary.of({"a": "X", "b": "Y"}),
+        transition_concentration=3.0,
+        emission_concentration=4.0,
     )
     text = [list(word) for word in ("acb", "abc", "ccab", "acc", "ab")]
     runs = [(Gibbs(True), 3000), (Gibbs(False), 3000), (NUTS(warmup=150, depth=4), 650)]

@@ -115,5 +115,5 @@ def test_word_types_follow_their_posterior():
 def test_known_tags_condition_the_posterior(collapsed):
     examples = Corpus.from_tokens(SENTENCES[1:], upos=[["_", "X"]])
     posterior = {tags: weight for tags, weight in exact().items() if tags[5] == 0}
-    draws = walk(Gibbs(collapsed, warmup=50), 3000, replace(MODEL, examples=examples), SENTENCES[:1])
+    draws = walk(Gibbs(collapsed, warmup=50), 6000, replace(MODEL, examples=examples), SENTENCES[:1])
     assert distance_from(posterior, [tags for tags, _ in draws]) < 0.04
