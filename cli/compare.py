@@ -29,7 +29,7 @@ class Comparing(Training):
 
     def _backends(self) -> "list[Backend[Any]]":
         from gramzoo.inference.methods import EVERYWHERE, METHODS
-        from gramzoo.programs.model import require_choice
+        from gramzoo.programs.checks import require_choice
 
         for name in self.method or ():
             require_choice("--method", name, list(METHODS))

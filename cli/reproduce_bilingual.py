@@ -23,7 +23,7 @@ def bilingual(
     from gramzoo.evaluation.picture import picture_format
     from gramzoo.inference.cluster import connect, map_jobs
     from gramzoo.models.convex_mst import STRENGTHS
-    from gramzoo.programs.model import require_choice
+    from gramzoo.programs.checks import require_choice
     from gramzoo.structures.threads import use_threads
 
     picture_format(figure)

@@ -24,7 +24,7 @@ def selective_sharing(
     """Parse each of 17 languages from the other 16, as Naseem, Barzilay and Globerson (2012) did."""
     from gramzoo.evaluation.transfer import LANGUAGES, SYSTEMS, Experiment, Outcome, tables
     from gramzoo.inference.cluster import connect, map_jobs
-    from gramzoo.programs.model import require_choice
+    from gramzoo.programs.checks import require_choice
     from gramzoo.structures.threads import use_threads
 
     for code in (*(language or ()), *(source or ())):

@@ -9,7 +9,7 @@ from gramzoo.corpora.heads import upos, with_word_heads
 from gramzoo.corpora.ragged import positions
 from gramzoo.corpora.rules import Rules, fitting_rules
 from gramzoo.models.parser import Tagged
-from gramzoo.programs.model import require_choice
+from gramzoo.programs.checks import require_choice
 from gramzoo.structures.dependency import Projective
 
 Baseline = Literal["left", "right", "rules"]

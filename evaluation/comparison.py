@@ -19,7 +19,8 @@ from gramzoo.inference.cluster import Client, map_jobs, send_code_of
 from gramzoo.inference.export import groups
 from gramzoo.inference.methods import EVERYWHERE, method_named
 from gramzoo.inference.summary import settings
-from gramzoo.programs.model import Model, require_count, require_positive
+from gramzoo.programs.checks import require_count, require_positive
+from gramzoo.programs.model import Model
 
 _SHARES = (1 / 16, 1 / 4, 1)
 """Each method is fitted afresh on these shares of the budget, since a sampler plans its warm-up for its length."""

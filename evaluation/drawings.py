@@ -15,7 +15,7 @@ from gramzoo.models import Segmenter
 from gramzoo.models.parser import Parser
 from gramzoo.models.tagger import Tagger
 from gramzoo.programs import Model, Trace
-from gramzoo.programs.model import require_count
+from gramzoo.programs.checks import require_count
 from gramzoo.programs.sites import Hyperparameter
 
 _FAINTEST_ARC = 0.05

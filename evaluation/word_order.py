@@ -8,7 +8,7 @@ import numpy as np
 from gramzoo.corpora.tagsets import standard_case
 from gramzoo.inference import Result
 from gramzoo.models.selective_sharing.model import Languages
-from gramzoo.programs.model import require_choice
+from gramzoo.programs.checks import require_choice
 
 if TYPE_CHECKING:
     from gramzoo.evaluation.picture import Picture

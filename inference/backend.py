@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from gramzoo.inference.problem import Problem
-from gramzoo.programs.model import require_count, require_positive
+from gramzoo.programs.checks import require_count, require_positive
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Trace
 from gramzoo.structures.compiled import Ints

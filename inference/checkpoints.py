@@ -13,7 +13,7 @@ import msgspec
 from gramzoo.corpora.files import PathLike
 from gramzoo.inference.disk import locked, replace_file
 from gramzoo.inference.provenance import Provenance
-from gramzoo.programs.model import require_positive
+from gramzoo.programs.checks import require_positive
 
 SUFFIX = ".checkpoint"
 INTERVAL = 60.0

@@ -20,7 +20,8 @@ from gramzoo.inference.result import Chain, Result
 from gramzoo.inference.rounds import Round
 from gramzoo.inference.runner import Job
 from gramzoo.inference.shards import can_shard, spreader
-from gramzoo.programs.model import Model, Sentences, require_count
+from gramzoo.programs.checks import require_count
+from gramzoo.programs.model import Model, Sentences
 from gramzoo.programs.sites import Values
 from gramzoo.structures.threads import use_threads
 

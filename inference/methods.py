@@ -8,7 +8,7 @@ from gramzoo.inference.em import EM
 from gramzoo.inference.gibbs import Gibbs
 from gramzoo.inference.nuts import NUTS
 from gramzoo.inference.svi import SVI
-from gramzoo.programs.model import require_choice
+from gramzoo.programs.checks import require_choice
 
 EVERYWHERE = ("em", "gibbs", "svi", "cd")
 """The methods that need nothing of a program."""

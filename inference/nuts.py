@@ -8,8 +8,8 @@ import numpy as np
 from gramzoo.inference.backend import Backend, Record, warmup_steps
 from gramzoo.inference.gibbs_moves import Blocked
 from gramzoo.inference.problem import Problem
+from gramzoo.programs.checks import require_count
 from gramzoo.programs.dirichlet import log_normalised
-from gramzoo.programs.model import require_count
 from gramzoo.programs.sites import Choice, Hyperparameter, Rows, Values, Weights
 from gramzoo.programs.tracing import Trace
 from gramzoo.structures.compiled import Floats

@@ -13,7 +13,8 @@ from gramzoo.inference.draws import Draws
 from gramzoo.inference.export import to_arviz
 from gramzoo.inference.provenance import Provenance
 from gramzoo.inference.summary import summarise
-from gramzoo.programs.model import Model, Sentences, require_choice
+from gramzoo.programs.checks import require_choice
+from gramzoo.programs.model import Model, Sentences
 from gramzoo.programs.prediction import Decoding, Predictor
 from gramzoo.structures.compiled import Floats
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from gramzoo.inference.backend import Optimizer, Record
 from gramzoo.inference.problem import Problem, blend
-from gramzoo.programs.model import Counts, require_count
+from gramzoo.programs.checks import require_count
+from gramzoo.programs.model import Counts
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Trace
 from gramzoo.structures.compiled import Floats

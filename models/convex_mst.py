@@ -12,8 +12,9 @@ from gramzoo.models.arc_features import feature_codes, feature_matrix, occurring
 from gramzoo.models.guidance import Biases, Guidance, GuidedParser
 from gramzoo.models.parser import Tagged, familiar, require_same_tags, require_tags, training_tags
 from gramzoo.programs import Defaults, Namespace, dot, squared
+from gramzoo.programs.checks import require_choice, require_positive
 from gramzoo.programs.energy import Affine, Energy, Latent
-from gramzoo.programs.model import Counts, require_choice, require_positive
+from gramzoo.programs.model import Counts
 from gramzoo.programs.sites import Values
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.dependency import NonProjective, Projective

@@ -9,8 +9,9 @@ from gramzoo.models.guidance import Biases, Guidance, GuidedParser
 from gramzoo.models.parser import Tagged, familiar, length_factor, training_tags
 from gramzoo.models.tree_growth import LONGEST, grow_corpus, pick
 from gramzoo.programs import Defaults, Namespace
+from gramzoo.programs.checks import require_positive
 from gramzoo.programs.dirichlet import log_normalised
-from gramzoo.programs.model import Counts, require_positive
+from gramzoo.programs.model import Counts
 from gramzoo.programs.sites import Values
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.dependency import CONTINUE, LEFT, RIGHT, Valence

@@ -13,7 +13,8 @@ from gramzoo.models.examples import Examples, ExampleUse
 from gramzoo.models.parser import Parser, Tagged, TagSet
 from gramzoo.models.preferences import BOUNDARIES, FURTHER_RULES, ORDER, preference_scores, preference_table
 from gramzoo.models.word_order import EstimatedOrder
-from gramzoo.programs.model import Data, require_choice, require_positive
+from gramzoo.programs.checks import require_choice, require_positive
+from gramzoo.programs.model import Data
 from gramzoo.programs.sites import Values
 from gramzoo.structures.compiled import Floats
 

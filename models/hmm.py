@@ -11,7 +11,7 @@ from gramzoo.models.tagger import Tagger, Text
 from gramzoo.models.ties import Untied
 from gramzoo.models.word_types import TRAITS
 from gramzoo.programs import Defaults, Namespace
-from gramzoo.programs.model import require_choice, require_positive
+from gramzoo.programs.checks import require_choice, require_positive
 from gramzoo.programs.sites import Values
 
 START = "<start>"

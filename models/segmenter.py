@@ -8,7 +8,8 @@ from gramzoo.corpora import Corpus
 from gramzoo.models.lengths import require_lengths
 from gramzoo.models.word_finder import Alphabet, WordFinder, as_words, lines_of
 from gramzoo.programs import Defaults, Model, Namespace
-from gramzoo.programs.model import Sentences, require_chance, require_choice, require_count, require_positive
+from gramzoo.programs.checks import require_chance, require_choice, require_count, require_positive
+from gramzoo.programs.model import Sentences
 from gramzoo.programs.process import Cache
 from gramzoo.programs.sites import Values
 from gramzoo.structures.segmentation import Characters, WordModel

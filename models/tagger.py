@@ -14,7 +14,8 @@ from gramzoo.corpora.vocabulary import canonical
 from gramzoo.models.lexicon import Lexicon
 from gramzoo.models.tag_choices import known_tags, listed_tags, plausible_tags, tag_set
 from gramzoo.models.word_types import coverage, without_new_capitals
-from gramzoo.programs.model import Counts, Dimensions, Model, require_count
+from gramzoo.programs.checks import require_count
+from gramzoo.programs.model import Counts, Dimensions, Model
 from gramzoo.programs.sites import Rows, Values
 from gramzoo.programs.tracing import Observation
 from gramzoo.structures.chains import Chains

@@ -16,7 +16,8 @@ from gramzoo.corpora.unknown_words import replace_rare_words
 from gramzoo.models.lengths import require_lengths
 from gramzoo.models.tsg_parser import LONGEST_SENTENCE, FragmentParser, RefinedParser, Symbols
 from gramzoo.programs import Defaults, Model, Namespace
-from gramzoo.programs.model import Sentences, require_chance, require_choice, require_count, require_positive
+from gramzoo.programs.checks import require_chance, require_choice, require_count, require_positive
+from gramzoo.programs.model import Sentences
 from gramzoo.programs.process import Cache
 from gramzoo.programs.sites import Values
 from gramzoo.structures.compiled import Floats

@@ -14,7 +14,7 @@ from gramzoo.corpora.tree_corpus import TreeCorpus
 from gramzoo.corpora.treebank import Treebank
 from gramzoo.corpora.unknown_words import WordEncoder
 from gramzoo.models.lengths import require_lengths
-from gramzoo.programs.model import require_count
+from gramzoo.programs.checks import require_count
 from gramzoo.programs.prediction import Decoding, Predictor
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.fragments import Grammar, Parser, Parses, Preorder, Rules

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from gramzoo.corpora.formats import as_batches, read, read_batches
 from gramzoo.corpora.plain_text import untokenised_word
 from gramzoo.corpora.tokenizer import Tokenizer
 from gramzoo.corpora.treebank import Treebank
+from gramzoo.programs.checks import require_choice, require_count
 from gramzoo.programs.namespace import Namespace
 from gramzoo.programs.prediction import Decoding, Predictor, ProgramPredictor
 from gramzoo.programs.sites import Values
@@ -207,27 +208,3 @@ class Model(ABC, Generic[Inventory, Data]):
     def generate(self, inventory: Inventory, observation: Observation, random: np.random.Generator) -> Corpus:
         """New annotated sentences under an observation's potentials."""
         raise ValueError(f"{type(self).__name__} does not generate text")
-
-
-def require_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be {' or '.join(map(str, choices))}, not {value!r}")
-
-
-def require_count(name: str, value: Any, least: int = 1, most: float = np.inf) -> None:
-    if not isinstance(value, int | np.integer) or isinstance(value, bool) or not least <= value <= most:
-        limits = f"from {least} up" if most == np.inf else f"from {least} to {most:,}"
-        raise ValueError(f"{name} must be a whole number {limits}, not {value!r}")
-
-
-def require_chance(name: str, value: Any) -> None:
-    if not isinstance(value, float | np.floating) or not 0 < value < 1:
-        raise ValueError(f"{name} must be a probability above 0 and below 1, not {value!r}")
-
-
-def require_positive(name: str, value: Any, or_zero: bool = False) -> None:
-    """The limits are far outside any use, and keep products of such numbers within floating point."""
-    is_number = isinstance(value, int | float | np.number)
-    if not is_number or not (1e-20 <= value <= 1e12 or (or_zero and value == 0)):
-        zero = "zero or " if or_zero else ""
-        raise ValueError(f"{name} must be {zero}a positive number, from 1e-20 to 1e12, not {value!r}")

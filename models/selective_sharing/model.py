@@ -20,7 +20,8 @@ from gramzoo.models.selective_sharing.profiles import Profiles, Stated, check_co
 from gramzoo.models.selective_sharing.treebanks import SourceTrees, source_treebanks, usual_length
 from gramzoo.models.tree_growth import grow_corpus, pick
 from gramzoo.programs import Defaults, Namespace
-from gramzoo.programs.model import Counts, Dimensions, require_choice, require_count, require_positive
+from gramzoo.programs.checks import require_choice, require_count, require_positive
+from gramzoo.programs.model import Counts, Dimensions
 from gramzoo.programs.prediction import Predictor
 from gramzoo.programs.regression import Regression
 from gramzoo.programs.sites import Values
