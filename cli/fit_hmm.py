@@ -43,7 +43,7 @@ def hmm(
     The default variant, types, gives each unlisted word one tag. Methods other than collapsed Gibbs relax that tie.
     """
     from gramzoo.corpora import TagDictionary, read
-    from gramzoo.corpora.tables import read_weights
+    from gramzoo.corpora.weights import read_weights
     from gramzoo.corpora.word_lists import TagMap
     from gramzoo.models import BayesianHMM
 

@@ -1,8 +1,8 @@
-"""``gramzoo fragments``, ``gramzoo generate`` and ``gramzoo draw``: looking at a grammar and at trees."""
+"""``gramzoo fragments`` and ``gramzoo generate``: looking at a grammar."""
 
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from gramzoo.cli.compilation import announce_compilation
 from gramzoo.cli.options import Out, Run, check_output
@@ -42,22 +42,6 @@ def generate(
     """Generate new sentences from a TSG."""
     generated = _grammar(run, out).generate(sentences, seed)
     _write(out, generated.lines() if trees else [" ".join(words) for words in generated.sentences()])
-
-
-def draw(
-    trees: Annotated[str, Argument(metavar="TREES", help="Bracketed trees; - is standard input.")],
-    out: Annotated[str, Option(metavar="FILE", help="The picture, ending in .svg or .png.")],
-    tree: Annotated[list[int] | None, Option(min=1, help="Which of those with words, from 1. Repeatable.")] = None,
-) -> None:
-    """Draw bracketed trees."""
-    from gramzoo.corpora.tree_corpus import TreeCorpus
-    from gramzoo.evaluation.tree_drawings import draw_trees
-
-    corpus, numbers = TreeCorpus.read(trees), tree or [1]
-    corpus = corpus[corpus.lengths > 0]  # Wordless trees are blank lines in predictions, so neither is counted.
-    if max(numbers) > len(corpus):
-        raise ValueError(f"{corpus.name} has {len(corpus):,} trees, so there is no tree {max(numbers)}")
-    draw_trees(corpus[[number - 1 for number in numbers]].trees).save(out)
 
 
 def _grammar(run: str, out: str) -> "FragmentParser":

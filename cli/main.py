@@ -14,6 +14,7 @@ from gramzoo.cli import (
     coarsen,
     demo,
     diagnose,
+    draw,
     evaluate,
     fit_hmm,
     fit_parsers,
@@ -57,7 +58,7 @@ reproduce.command()(reproduce_bilingual.bilingual)
 reproduce.command()(reproduce_selective_sharing.selective_sharing)
 for function in (demo.demo, predict.predict, diagnose.diagnose, baseline.baseline, typology.typology, coarsen.coarsen):
     app.command()(function)
-for viewer in (fragments.fragments, fragments.generate, fragments.draw):
+for viewer in (fragments.fragments, fragments.generate, draw.draw):
     app.command()(viewer)
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)

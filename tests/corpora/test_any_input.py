@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from gramzoo.corpora import TagDictionary, Tokenizer, read
 from gramzoo.corpora.rules import Rules
-from gramzoo.corpora.tables import read_weights
 from gramzoo.corpora.tagsets import UD_TAGS
 from gramzoo.corpora.typology import Atlas
+from gramzoo.corpora.weights import read_weights
 from gramzoo.corpora.word_lists import TagMap
 from support.languages import write_atlas
 

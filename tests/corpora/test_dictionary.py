@@ -1,7 +1,7 @@
 import pytest
 
 from gramzoo.corpora import Corpus, TagDictionary, write
-from gramzoo.corpora.tables import read_weights
+from gramzoo.corpora.weights import read_weights
 
 ENTRIES = {",": ("PUNCT",), "can": ("AUX", "NOUN"), "café": ("NOUN",), "word": ("NOUN",)}
 
