@@ -16,13 +16,13 @@ from gramzoo.inference import fit
 
 FITS = [
     ("hmm", "gibbs", None),
-    ("hmm", "em", 100),
+    ("hmm", "em", None),
     ("hmm", "svi", 30),
     ("dmv", None, None),
     ("convex-mst", None, None),
-    ("selective-sharing", None, None),
+    ("selective-sharing", None, 5),
     ("tsg", None, 100),
-    ("segmenter", None, 100),
+    ("segmenter", None, 20),
 ]
 """The model, the method and the steps, where they are not the defaults."""
 

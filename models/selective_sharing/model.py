@@ -38,6 +38,7 @@ _LEFT_ONLY = np.array([[1.0], [0.0]])
 
 _ARC_WEIGHTS = "/arc weights"
 _LATENT_FEATURES = 4
+_LONGEST_STUDIED, _MOST_STUDIED = 50, 60_000
 _MOST_CELLS = 2_000_000
 """Of the table of directions by head, dependent and profile, which every gradient builds."""
 
@@ -216,10 +217,11 @@ class SelectiveSharing(Parser[Languages, Evidence]):
         return not self.length_factor
 
     def prepare(self, corpus: Corpus) -> tuple[Languages, Evidence]:
-        tagged, treebanks = Tagged.of(corpus), source_treebanks(self, self.sources, corpus)
+        studied = corpus if self.variant == "paper" else _excerpt(corpus, self.lengths(corpus))
+        tagged, treebanks = Tagged.of(studied), source_treebanks(self, self.sources, corpus)
         if not self.learn_from_text:
             tagged = Tagged.of(Corpus.from_tokens([[]]))
-        examples = None if self.examples is None else Examples.of(self.examples, corpus)
+        examples = None if self.examples is None else Examples.of(self.examples, studied)
         tags = training_tags(corpus, *self.sources.values(), *([examples.corpus] if examples else []))
         languages = Languages(tags, *self._typology(), examples=examples.use if examples else None)
         if languages.classes**2 * len(languages.profiles.has) > _MOST_CELLS:
@@ -334,3 +336,9 @@ def _sides(most: int) -> tuple[Ints, Floats]:
     left, right = np.indices((most + 2, most + 2))
     total = left + right
     return np.minimum(total, most), np.where(total <= most, np.log(special.comb(total, left)), -np.inf)
+
+
+def _excerpt(corpus: Corpus, lengths: Ints) -> Corpus:
+    """Sums over long sentences would take nearly all of a fit, and a few thousand words settle what text can teach."""
+    short = np.flatnonzero(lengths <= max(_LONGEST_STUDIED, lengths.min()))
+    return corpus[short[:: -(-int(lengths[short].sum()) // _MOST_STUDIED)]]

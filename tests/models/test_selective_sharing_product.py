@@ -147,3 +147,12 @@ def test_the_product_beats_the_paper_on_real_text(data):
     product = fit(replace(MODEL, language="sv", sources=sources), text, steps=1)
     paper = replace(product, model=replace(product.model, variant="paper"))
     assert score_heads(text, product.predict(text)).directed > score_heads(text, paper.predict(text)).directed + 4
+
+
+def test_the_generative_half_studies_only_an_excerpt_of_a_large_text(monkeypatch):
+    monkeypatch.setattr("gramzoo.models.selective_sharing.model._MOST_STUDIED", 20)
+    tags = [["NOUN", "VERB"]] * 30 + [["NOUN"] * 51]
+    text, source = Corpus.from_tokens(tags, upos=tags), Corpus.from_tokens(tags[:1], upos=tags[:1], head=[[2, 0]])
+    for variant, studied in (("product", 10), ("paper", 31)):
+        model = SelectiveSharing(language="en", sources={"sv": source}, typology="none", variant=variant)
+        assert len(model.prepare(text)[1].text) == studied
