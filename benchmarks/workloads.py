@@ -1,4 +1,4 @@
-"""Each model with a small and a large input. No kernel was tuned on these files."""
+"""Each model with a small and a large input. The kernels were tuned on other files."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

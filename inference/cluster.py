@@ -39,7 +39,7 @@ def connect(address: str | None) -> Iterator[Client | None]:
     try:
         import distributed
     except ImportError:
-        raise ValueError("a scheduler needs Dask; install it with: pip install 'gramzoo[dask]'") from None
+        raise ValueError("a scheduler needs Dask; install it with: pip install dask distributed") from None
     if not address.strip():
         raise ValueError("the scheduler's address is empty; give one such as tcp://HOST:8786")
     try:

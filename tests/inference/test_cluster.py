@@ -137,7 +137,7 @@ def test_the_commands_take_a_scheduler(client, gramzoo):
 
 def test_without_dask_the_extra_is_named(gramzoo, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    gramzoo("fit hmm text.txt --states 2 --out run --scheduler inproc://unused", fails=r"gramzoo\[dask\]")
+    gramzoo("fit hmm text.txt --states 2 --out run --scheduler inproc://unused", fails="pip install dask")
 
 
 @pytest.mark.parametrize(("module", "chains", "moment"), [(shards, 1, 9), (rounds, 2, 1)], ids=["shards", "chains"])
