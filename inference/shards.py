@@ -13,7 +13,7 @@ import numpy as np
 
 from gramzoo.inference.cluster import Client, gather, send, send_code_of, submit
 from gramzoo.structures.compiled import Floats, Ints
-from gramzoo.structures.structure import Charged, Constrained, Structure, Tables, Tally
+from gramzoo.structures.structure import Charged, Constrained, Forwarding, Structure, Tables, Tally
 
 _SMALL_TABLE = 10_000
 """Cells. Smaller tables are sent whole."""
@@ -135,7 +135,7 @@ def _skip(random: np.random.Generator, numbers: int) -> np.random.Generator:
     return random
 
 
-class Sharded(Structure):
+class Sharded(Forwarding):
     """Runs of consecutive sentences, one for each thread of each worker. What is asked only once is answered here.
 
     Each shard draws the very random numbers that its sentences would have had in the whole, so that a sampler's result
@@ -147,6 +147,10 @@ class Sharded(Structure):
         self._turn = threading.Lock()
         self._parcels: list[Any] = []
         self._numbers: list[Any] = []
+
+    @property
+    def inner(self) -> Structure:
+        return self._whole
 
     def __getattr__(self, name: str) -> Any:
         """Whatever else the structure offers, such as the ``part_offsets`` of Frank-Wolfe steps."""
@@ -213,21 +217,3 @@ class Sharded(Structure):
             apart = np.concatenate([self.select(half).sample(flat, random)[1] for half in np.array_split(trial, 2)])
             self._numbers = self._call(_Shard.numbers_drawn) if np.array_equal(together, apart) else [None]
         return self._numbers
-
-    def select(self, sentences: Ints) -> Any:
-        return self._whole.select(sentences)
-
-    def marginals(self, potentials: Tables) -> Floats:
-        return self._whole.marginals(potentials)
-
-    def sample(self, potentials: Tables, random: np.random.Generator) -> tuple[Floats, Ints]:
-        return self._whole.sample(potentials, random)
-
-    def count(self, assignment: Ints) -> Tables:
-        return self._whole.count(assignment)
-
-    def offset(self, assignment: Ints) -> float:
-        return self._whole.offset(assignment)
-
-    def decode(self, marginals: Floats) -> Ints:
-        return self._whole.decode(marginals)

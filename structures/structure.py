@@ -86,6 +86,32 @@ class Structure(ABC):
         return 0.0
 
 
+class Forwarding(Structure):
+    """A structure that leaves these questions to another, and answers the rest in its own way."""
+
+    @property
+    @abstractmethod
+    def inner(self) -> Structure: ...
+
+    def select(self, sentences: Ints) -> Structure:  # type: ignore[override]
+        return self.inner.select(sentences)
+
+    def marginals(self, potentials: Tables) -> Floats:
+        return self.inner.marginals(potentials)
+
+    def sample(self, potentials: Tables, random: np.random.Generator) -> tuple[Floats, Ints]:
+        return self.inner.sample(potentials, random)
+
+    def count(self, assignment: Ints) -> Tables:
+        return self.inner.count(assignment)
+
+    def offset(self, assignment: Ints) -> float:
+        return self.inner.offset(assignment)
+
+    def decode(self, marginals: Floats) -> Ints:
+        return self.inner.decode(marginals)
+
+
 class Sweeper(Protocol):
     """An assignment and its counts, resampled in place with the rows of every potential integrated out."""
 

@@ -11,10 +11,10 @@ from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.hypergraph import Tilings
 from gramzoo.structures.outcomes import Outcomes
 from gramzoo.structures.restaurant import Prior, Restaurant
-from gramzoo.structures.structure import Structure, Tables
+from gramzoo.structures.structure import Forwarding, Tables
 
 
-class Unbounded(Structure):
+class Unbounded(Forwarding):
     """Sentences, with the base distribution over the outcomes that they may be cut into.
 
     A sampler asks for a ``restaurant``, which knows no bound. Every other question is answered over a bounded set
@@ -63,8 +63,9 @@ class Unbounded(Structure):
     def truncated(self) -> Tilings:
         return self.tile(self.candidates)
 
-    def select(self, sentences: Ints) -> Tilings:  # type: ignore[override]
-        return self.truncated.select(sentences)
+    @property
+    def inner(self) -> Tilings:
+        return self.truncated
 
     def log_partition(self, potentials: Tables) -> Floats:
         return self.truncated.log_partition(potentials)
@@ -72,20 +73,5 @@ class Unbounded(Structure):
     def expected_counts(self, potentials: Tables) -> tuple[Floats, Tables]:
         return self.truncated.expected_counts(potentials)
 
-    def marginals(self, potentials: Tables) -> Floats:
-        return self.truncated.marginals(potentials)
-
     def best(self, potentials: Tables) -> tuple[Floats, Ints]:
         return self.truncated.best(potentials)
-
-    def sample(self, potentials: Tables, random: np.random.Generator) -> tuple[Floats, Ints]:
-        return self.truncated.sample(potentials, random)
-
-    def count(self, assignment: Ints) -> Tables:
-        return self.truncated.count(assignment)
-
-    def offset(self, assignment: Ints) -> float:
-        return self.truncated.offset(assignment)
-
-    def decode(self, marginals: Floats) -> Ints:
-        return self.truncated.decode(marginals)
