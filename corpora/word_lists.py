@@ -11,7 +11,7 @@ from gramzoo.corpora.corpus import Corpus
 from gramzoo.corpora.files import PathLike, name_of, read_text
 from gramzoo.corpora.tables import Row, parse_table
 from gramzoo.corpora.tagsets import UD_TAGS, UNIVERSAL
-from gramzoo.corpora.vocabulary import BLANK, Column, canonical
+from gramzoo.corpora.vocabulary import BLANK, canonical
 
 _MOST_TITLE_ROWS = 10
 _WORD_HEADINGS = [  # A word as it stands in a text is preferred to its citation form.
@@ -79,9 +79,12 @@ class TagMap:
 
     def relabel(self, corpus: Corpus, column: str) -> Corpus:
         """With UPOS from the tags in a column. A tag that stands for several leaves its word unlabelled."""
-        own = Column.of(corpus.column(column).tolist())
-        found = [[] if tag == BLANK else self.universal(tag, corpus.name) for tag in own.types]
-        return corpus.annotated(upos=Column([tags[0] if len(tags) == 1 else BLANK for tags in found], own.ids))
+
+        def spell(tag: str) -> str:
+            found = [] if tag == BLANK else self.universal(tag, corpus.name)
+            return found[0] if len(found) == 1 else BLANK
+
+        return corpus.annotated(upos=corpus.column(column).respelled(spell))
 
 
 def listed_pairs(text: str, path: PathLike, column: str, tag_map: TagMap | None) -> Iterator[tuple[str, str]]:

@@ -101,7 +101,7 @@ class BayesianHMM(Tagger):
         if self.variant == "paper":
             lexicon, text = super().prepare(corpus)
             return lexicon, self._with_bases(lexicon, text)
-        untied = Untied.of(*self._take_stock(corpus), self.dictionary, self._labels(), self.states)
+        untied = Untied.of(*self._take_stock(corpus), self.dictionary, self._labels, self.states)
         if self.traits is not None and untied.listed.all():
             raise ValueError("every word is listed, so traits would have no effect")
         # A list is mostly of common words, so frequency would only tell listed words from the rest.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -111,7 +112,7 @@ class Tagger(Model[Lexicon, Text]):
         used = map(canonical, corpus.column("form").used())
         if self.dictionary and self.dictionary.entries.keys().isdisjoint(used):
             raise ValueError(f"the dictionary has none of the words of {corpus.name}")
-        tags, known = tag_set(self.states, self.dictionary, self._labels()), np.full(corpus.size, UNKNOWN)
+        tags, known = tag_set(self.states, self.dictionary, self._labels), np.full(corpus.size, UNKNOWN)
         if self.examples is not None:
             corpus = Corpus.joined([corpus, self.examples])
             known = np.concatenate([known, known_tags(self.examples, self._column, tags)])
@@ -122,6 +123,7 @@ class Tagger(Model[Lexicon, Text]):
             raise ValueError(f"{len(tags):,} tags x {len(words):,} distinct words is more than {MOST_EMISSIONS:,}")
         return Lexicon(tags, words, np.bincount(words.encode(forms))), corpus, known
 
+    @cached_property
     def _labels(self) -> TagDictionary | None:
         """The words of the examples, with the tags that they have there."""
         if self.examples is None:

@@ -12,8 +12,6 @@ from gramzoo.programs.sites import Choice, Values, one_hot
 from gramzoo.programs.tracing import Trace
 from gramzoo.structures.compiled import Floats
 
-"""The spread of starting log-probabilities. A start that is certain would be confirmed by weights fitted to it."""
-
 
 class ChoiceBlock(Block):
     """The site is drawn by Gibbs, maximised by coordinate descent, and has a mean field under EM and SVI."""
@@ -44,6 +42,7 @@ class ChoiceBlock(Block):
         return special.softmax(log_normalised(self._prior) + self._scores(trace.values, counts), axis=-1)
 
     def scatter(self, trace: Trace, random: np.random.Generator) -> Values:
+        """A start that is certain would be confirmed by weights fitted to it, so this one stays uncertain."""
         weights = trace.values[self._name] * random.lognormal(0.0, SCATTER, self._prior.shape)
         return {self._name: weights / weights.sum(axis=-1, keepdims=True)}
 

@@ -339,6 +339,6 @@ def _sides(most: int) -> tuple[Ints, Floats]:
 
 
 def _excerpt(corpus: Corpus, lengths: Ints) -> Corpus:
-    """Sums over long sentences would take nearly all of a fit, and a few thousand words settle what text can teach."""
+    """Short sentences, evenly thinned: sums over all of a large text would take nearly the whole fit."""
     short = np.flatnonzero(lengths <= max(_LONGEST_STUDIED, lengths.min()))
     return corpus[short[:: -(-int(lengths[short].sum()) // _MOST_STUDIED)]]

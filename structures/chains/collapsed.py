@@ -47,9 +47,7 @@ class TagSweeper:
         uniforms = random.random(len(self._words))
         state = self._words, self._offsets, self.assignment, self.caches
         states = len(self.caches.preceding)
-        unit = aligned_zeros(states + 1, states)
-        unit[:states, :states] = np.eye(states)
-        _sweep(*state, self.prior, self.open_words, 1.0 / temperature, uniforms, unit, aligned(1, states))
+        _sweep(*state, self.prior, self.open_words, 1.0 / temperature, uniforms, unit_rows(states), aligned(1, states))
 
     def set_prior(self, pseudo_counts: Tables) -> bool:
         """Lay the pseudo-counts out for the kernels, and say whether they are new."""
@@ -68,6 +66,13 @@ class TagSweeper:
         self._pseudo_counts, self.prior = pseudo_counts, prior
         self.open_words = np.count_nonzero(prior.emitting, axis=1) > 1
         return True
+
+
+def unit_rows(states: int) -> Floats:
+    """A one-hot row for each tag, and a last row of zeros for the edge of the sentence."""
+    unit = aligned_zeros(states + 1, states)
+    unit[:states, :states] = np.eye(states)
+    return unit
 
 
 def count_tags(words: Ints, offsets: Ints, tags: Ints, states: int, vocabulary_size: int) -> TagSweeper:
@@ -119,10 +124,7 @@ def _sweep(
     unit: Floats,
     weights: Floats,
 ) -> None:
-    """``unit`` has a one-hot row for each tag, and a last row of zeros for the edge of the sentence.
-
-    A word's own counts are taken off in registers, so the tables are written only when its tag changes.
-    """
+    """A word's own counts are taken off in registers, so the tables are written only when its tag changes."""
     states, width = counts.preceding.shape
     for sentence in range(len(offsets) - 1):
         first, end = offsets[sentence], offsets[sentence + 1]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gramzoo.structures.chains.collapsed import Caches, TagSweeper, add_emission, add_transition, row_sum
+from gramzoo.structures.chains.collapsed import Caches, TagSweeper, add_emission, add_transition, row_sum, unit_rows
 from gramzoo.structures.compiled import Floats, Ints, bare_kernel, choose, inlined
 from gramzoo.structures.structure import Tables
 from gramzoo.structures.vectors import WIDTH, aligned_zeros, exp, load, log, repeated, store
@@ -64,6 +64,11 @@ class Groups:
         return assignment[self.firsts][self.units]
 
 
+def unstacked(stacked: Floats, spans: Mapping[str, tuple[int, int]]) -> dict[str, Floats]:
+    """Views, in the shapes of the potentials, of runs of rows over tags."""
+    return {name: stacked[first] if name == "size" else stacked[first:end].T for name, (first, end) in spans.items()}
+
+
 class _Layout(NamedTuple):
     before: Links
     after: Links
@@ -75,7 +80,7 @@ class _Layout(NamedTuple):
 class _Scratch(NamedTuple):
     """Rows over tags."""
 
-    unit: Floats  # One-hot rows, and a last one of zeros for the start of a sentence.
+    unit: Floats
     around: Floats  # How often each tag comes [0] before and [1] after the unit that is being moved.
     scores: Floats
 
@@ -98,8 +103,7 @@ class GroupSweeper:
         return {**self._plain.counts, **self._tables(self._traits)}
 
     def _tables(self, stacked: Floats) -> dict[str, Floats]:
-        tables = {name: stacked[first:end, : self._states].T for name, (first, end) in self._groups.spans.items()}
-        return {name: table[:, 0] if name == "size" else table for name, table in tables.items()}
+        return unstacked(stacked[:, : self._states], self._groups.spans)
 
     def sweep(self, pseudo_counts: Tables, temperature: float, random: np.random.Generator) -> None:
         groups, plain, states = self._groups, self._plain, self._states
@@ -111,8 +115,7 @@ class GroupSweeper:
             first_words = groups.words.others[groups.words.offsets[:-1]]
             self._movable = np.flatnonzero((groups.known < 0) & plain.open_words[first_words])
         layout = _Layout(groups.before, groups.after, groups.repeats, groups.words, groups.values)
-        scratch = _Scratch(aligned_zeros(states + 1, states), aligned_zeros(2, states + 1), aligned_zeros(1, states))
-        scratch.unit[:states, :states] = np.eye(states)
+        scratch = _Scratch(unit_rows(states), aligned_zeros(2, states + 1), aligned_zeros(1, states))
         traits, uniforms = (self._traits, self._trait_prior, self._trait_totals), random.random(len(self._movable))
         _sweep(layout, self._movable, self._tags, plain.caches, plain.prior, traits, 1 / temperature, uniforms, scratch)
         self._tags.take(groups.units, out=self.assignment, mode="clip")

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from gramzoo.structures.chains.chains import Chains
-from gramzoo.structures.chains.groups import Groups, GroupSweeper
+from gramzoo.structures.chains.groups import Groups, GroupSweeper, unstacked
 from gramzoo.structures.chains.weights import Weights
 from gramzoo.structures.compiled import Floats, Ints
 from gramzoo.structures.structure import Tables
@@ -45,15 +45,15 @@ class TiedChains(Chains):
 
         tags, own = known[firsts, None], groups[firsts]
         self._forbidden = np.nonzero((tags != UNKNOWN) & (tags != np.arange(self.states)))
-        self._rows = {"emission": slice(0, chains.vocabulary_size)}
+        self._spans = {"emission": (0, chains.vocabulary_size)}
         for name, (first, end) in self._groups.spans.items():
-            self._rows[name] = slice(chains.vocabulary_size + first, chains.vocabulary_size + end)
+            self._spans[name] = chains.vocabulary_size + first, chains.vocabulary_size + end
         tied = np.flatnonzero(own >= 0)
         values = chains.vocabulary_size + self._groups.values[own[tied]]
         shares = 1 / np.bincount(groups[groups >= 0])[own[tied]]
         weights = np.r_[np.ones(len(firsts)), shares.repeat(values.shape[1])]
         cells = np.r_[np.arange(len(firsts)), tied.repeat(values.shape[1])], np.r_[chains.words[firsts], values.ravel()]
-        self._parts = csr_array((weights, cells), (len(firsts), max(rows.stop for rows in self._rows.values())))
+        self._parts = csr_array((weights, cells), (len(firsts), max(end for _, end in self._spans.values())))
 
     def select(self, sentences: Ints) -> Self:
         """The sentences keep their shares of each group's potentials, and cannot be swept."""
@@ -81,15 +81,13 @@ class TiedChains(Chains):
         return self.untied.generate(chain_potentials(potentials), random)
 
     def _weights(self, potentials: Tables, scaled: bool = True) -> Weights:
-        stacked = np.vstack([potentials[name].reshape(self.states, -1).T for name in self._rows])
+        stacked = np.vstack([potentials[name].reshape(self.states, -1).T for name in self._spans])
         emission = self._parts @ stacked
         emission[self._forbidden] = -np.inf
         return super()._weights({**chain_potentials(potentials), "emission": emission.T}, scaled)
 
     def _folded(self, counts: Tables) -> Tables:
-        stacked = self._parts.T @ counts["emission"].T
-        tables = {name: stacked[rows].T for name, rows in self._rows.items()}
-        return {**counts, **{name: table[:, 0] if name == "size" else table for name, table in tables.items()}}
+        return {**counts, **unstacked(self._parts.T @ counts["emission"].T, self._spans)}
 
 
 def with_known(chains: Chains, known: Ints) -> Chains:
